@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgb
 import winlose as wl
 from winlose._display import style
 from winlose._display.plot import plot
-from winlose._table import UNDECIDED
+from winlose._model.table import UNDECIDED
 from winlose.games import chocolate, euclid, peas
 
 pyplot.switch_backend("agg")

@@ -436,8 +436,8 @@ def test_without_z3_the_error_names_the_extra():
 
 
 def test_the_clock_outlasts_what_a_finaliser_calls():
-    from winlose._prove.evidence import _within
-    from winlose._prove.solver import Clock
+    from winlose._laws.prove.evidence import _within
+    from winlose._laws.prove.solver import Clock
 
     clock, steps = Clock(60), []
 

@@ -34,7 +34,9 @@ def described(thing):
 
 
 def listing():
-    options = ", ".join(f"{name}={value}" for name, value in vars(wl._options.Options()).items())
+    options = ", ".join(
+        f"{name}={value}" for name, value in vars(wl._rule.options.Options()).items()
+    )
     return [*sorted(name + described(thing) for name, thing in public()), f"options: {options}"]
 
 

@@ -6,13 +6,13 @@ True
 """
 
 from . import _core, games, strategies
-from ._errors import LimitError, Undecided
 from ._game import Game, game
-from ._guess.law import Guess
-from ._outcome import DRAW, LOSS, WIN, Outcome
-from ._period import Period
-from ._sum import Sum
-from ._verdict import Verdict
+from ._laws.guess.law import Guess
+from ._model.errors import LimitError, Undecided
+from ._model.outcome import DRAW, LOSS, WIN, Outcome
+from ._model.period import Period
+from ._model.sum import Sum
+from ._model.verdict import Verdict
 
 __version__: str = _core.VERSION
 __all__ = [

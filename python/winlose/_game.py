@@ -6,25 +6,25 @@ import numbers
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, overload
 
-from ._answers import Answers
-from ._check import check
-from ._dask import computed, is_lazy, job_for, lazy_answer
-from ._guess.evidence import guess
-from ._guess.law import Guess
-from ._job import Job
-from ._line import Line
-from ._options import Function, OptionArgs, Options, check_timeout
-from ._outcome import Outcome
-from ._period import Period
-from ._play import END, Player, next_positions
-from ._positions import Positions
-from ._signature import Signature, call, name_of, require_function
-from ._snapshot import Reads
-from ._sources import engine_for
-from ._table import Table, check_question
-from ._text import Words, brief
-from ._verdict import Verdict
-from ._verify import StrategyCheck
+from ._ask.answers import Answers
+from ._ask.play import END, Player, next_positions
+from ._ask.positions import Positions
+from ._laws.check import check
+from ._laws.guess.evidence import guess
+from ._laws.guess.law import Guess
+from ._laws.verify import StrategyCheck
+from ._methods.job import Job
+from ._methods.sources import engine_for
+from ._model.line import Line
+from ._model.outcome import Outcome
+from ._model.period import Period
+from ._model.table import Table, check_question
+from ._model.text import Words, brief
+from ._model.verdict import Verdict
+from ._parallel.dask import computed, is_lazy, job_for, lazy_answer
+from ._rule.options import Function, OptionArgs, Options, check_timeout
+from ._rule.signature import Signature, call, name_of, require_function
+from ._rule.snapshot import Reads
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -100,12 +100,12 @@ class Game(Reads):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from ._pickling import reduce
+        from ._parallel.pickling import reduce
 
         return reduce(self)
 
     def __dask_tokenize__(self) -> str:
-        from ._pickling import token
+        from ._parallel.pickling import token
 
         return token(self)
 
@@ -287,7 +287,7 @@ class Game(Reads):
         >>> nim.prove(lambda a, b: a != b).status, nim.prove(lambda a, b: a > b).counterexample
         ('proved', (0, 1))
         """
-        from ._prove.proof import prove
+        from ._laws.prove.proof import prove
 
         return prove(self, claim, strategy, timeout)
 

@@ -7,7 +7,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from .._sum import Sum
+from winlose._model.sum import Sum
+
 from . import arithmetic, sequences, tables
 from .arithmetic import absolute, apply, fold, negation
 from .builder import Builder, Label

@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._options import Function, Options
-from .._outcome import Outcome
-from .._signature import Signature
+from winlose._model.outcome import Outcome
+from winlose._rule.options import Function, Options
+from winlose._rule.signature import Signature
+
 from . import sequences
 from .arithmetic import apply
 from .builder import Builder, Label, Unreachable, flattened

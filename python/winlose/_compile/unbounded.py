@@ -4,8 +4,9 @@ import ast
 import contextlib
 from collections.abc import Iterator
 
-from .._options import Function, Options
-from .._signature import Signature
+from winlose._rule.options import Function, Options
+from winlose._rule.signature import Signature
+
 from .builder import Label
 from .ir import UNBOUNDED, Program
 from .program import Layout, _Game, translate

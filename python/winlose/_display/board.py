@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
 from winlose import Sum
-from winlose._text import brief
+from winlose._model.text import brief
 
 from . import heaps, squares, svg
 from .labels import compact, label, shorten

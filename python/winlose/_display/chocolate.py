@@ -2,7 +2,7 @@
 
 from math import cos, radians, sin
 
-from winlose._text import brief
+from winlose._model.text import brief
 
 from . import bar, svg
 from .bar import Bar, Point

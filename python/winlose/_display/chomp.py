@@ -1,6 +1,6 @@
 """Chomp's board: the squares of the bar, with a cross on the poisoned one."""
 
-from winlose._text import brief
+from winlose._model.text import brief
 
 from . import svg
 from .labels import label

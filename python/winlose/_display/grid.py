@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from winlose._text import brief
+from winlose._model.text import brief
 
 # Beyond this, matplotlib's floats no longer place neighbouring integers reliably.
 _LARGEST = 10**12

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from winlose._text import brief
+from winlose._model.text import brief
 
 from . import svg
 from .svg import Drawing

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from winlose import Sum
-from winlose._text import brief
+from winlose._model.text import brief
 
 from .squares import rows_of
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from winlose._table import IMPOSSIBLE, UNDECIDED
-from winlose._text import brief
+from winlose._model.table import IMPOSSIBLE, UNDECIDED
+from winlose._model.text import brief
 
 from .labels import game_name
 

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from heapq import nsmallest
 
-from winlose._text import brief
+from winlose._model.text import brief
 
 from . import heaps, svg
 from .labels import label

@@ -15,7 +15,7 @@ from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from winlose import Outcome
-from winlose._table import IMPOSSIBLE, UNDECIDED, check_question
+from winlose._model.table import IMPOSSIBLE, UNDECIDED, check_question
 
 from . import grid, style
 from .grid import Scale

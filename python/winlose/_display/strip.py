@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from winlose._text import count
+from winlose._model.markup import FAINT, block, tag
+from winlose._model.text import count
 
 from .board import sealed, size_of
 from .labels import label
-from .markup import FAINT, block, tag
 from .svg import data_url
 
 if TYPE_CHECKING:

@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from winlose._compile.source import source_of
 from winlose._compile.values import Unsupported
-from winlose._options import Options
-from winlose._text import brief
-
-from .markup import FAINT, GREY, code, listing, panel, tag, words
+from winlose._model.markup import FAINT, GREY, code, listing, panel, tag, words
+from winlose._model.text import brief
+from winlose._rule.options import Options
 
 if TYPE_CHECKING:
     from winlose import Game

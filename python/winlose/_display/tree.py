@@ -17,7 +17,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from winlose import Outcome, Sum
-from winlose._text import brief
+from winlose._model.text import brief
 
 from . import style
 from .labels import board_label, game_name, label

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from winlose import LimitError, Outcome
-from winlose._text import brief
+from winlose._model.text import brief
 
 if TYPE_CHECKING:
     from winlose import Game

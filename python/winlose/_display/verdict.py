@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from winlose._line import Line
-
-from .markup import AMBER, FAINT, GREEN, RED, panel, tag, words
+from winlose._model.line import Line
+from winlose._model.markup import AMBER, FAINT, GREEN, RED, panel, tag, words
 
 if TYPE_CHECKING:
     from winlose import Verdict

@@ -6,9 +6,10 @@ from typing import Any
 
 from IPython.core.error import UsageError
 
-from .._game import Game
-from .._table import DTYPES
-from .._text import brief
+from winlose._game import Game
+from winlose._model.table import DTYPES
+from winlose._model.text import brief
+
 from .names import Namespace, evaluate, look_up, require_game
 from .words import as_python, outline, split
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from IPython.core.error import UsageError
 
-from .._compile.source import carry_source
-from .._game import Game
+from winlose._compile.source import carry_source
+from winlose._game import Game
+
 from .names import Namespace, evaluate, provided
 
 _EXAMPLE = "%%game take(n) or %%game piles(a, b) misere=True"

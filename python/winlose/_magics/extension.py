@@ -8,7 +8,8 @@ from typing import Any
 from IPython.core.error import TryNext, UsageError
 from IPython.core.magic import no_var_expand, output_can_be_silenced
 
-from .._errors import LimitError, Undecided
+from winlose._model.errors import LimitError, Undecided
+
 from .arguments import read_question
 from .definition import define
 from .names import game_names

@@ -7,9 +7,8 @@ from typing import Any
 from IPython.core.error import UsageError
 
 import winlose
-
-from .. import games
-from .._game import Game
+from winlose import games
+from winlose._game import Game
 
 Namespace = dict[str, Any]
 

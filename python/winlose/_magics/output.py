@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 
-from .._display import markup
-from .._display.letters import letters
-from .._game import Game
+from winlose._display.letters import letters
+from winlose._game import Game
+from winlose._model import markup
 
 _DPI = 144
 #: Pixels of the page to an inch of the figure.

@@ -8,8 +8,9 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from .._errors import LimitError
-from .._game import Game
+from winlose._game import Game
+from winlose._model.errors import LimitError
+
 from .output import picture, say, show
 from .patience import time_limit
 

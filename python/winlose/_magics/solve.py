@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .._display import markup
-from .._errors import LimitError, Undecided
-from .._game import Game
-from .._line import Line
-from .._outcome import DRAW, LOSS, WIN
-from .._table import check_question
-from .._text import brief, line_of_play
+from winlose._game import Game
+from winlose._model import markup
+from winlose._model.errors import LimitError, Undecided
+from winlose._model.line import Line
+from winlose._model.outcome import DRAW, LOSS, WIN
+from winlose._model.table import check_question
+from winlose._model.text import brief, line_of_play
+
 from .output import abridge, picture, show
 from .patience import time_limit
 

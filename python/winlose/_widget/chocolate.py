@@ -8,7 +8,7 @@ from math import cos, radians, sin, sqrt
 from winlose._display import bar, svg
 from winlose._display.bar import Bar, Point
 from winlose._display.labels import label
-from winlose._text import brief
+from winlose._model.text import brief
 
 from . import typed
 from .scene import Scene, classed, stage

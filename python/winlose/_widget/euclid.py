@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from winlose._display import svg
 from winlose._display.labels import label
 from winlose._display.svg import Drawing
-from winlose._text import brief
+from winlose._model.text import brief
 
 from . import piles, typed
 from .scene import Scene, stage

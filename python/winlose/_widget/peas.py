@@ -6,7 +6,7 @@ from heapq import nsmallest
 from winlose._display import svg
 from winlose._display.labels import label
 from winlose._display.svg import Drawing
-from winlose._text import brief, count
+from winlose._model.text import brief, count
 
 from . import piles, typed
 from .scene import Scene, stage

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from winlose import LimitError, Undecided
+from winlose._ask.play import Player
 from winlose._display.labels import shorten
-from winlose._play import Player
 
 if TYPE_CHECKING:
     from winlose import Game

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from .._builtin import BuiltinRule
-from .._core import Builtin
-from .._game import Game
+from winlose._core import Builtin
+from winlose._game import Game
+from winlose._methods.builtin import BuiltinRule
+
 from ._olympiad import _draw
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .._formula import Formula
-from .._game import Game
-from .._options import Function
-from .._shortcut import ClassicRule
+from winlose._game import Game
+from winlose._methods.shortcut import ClassicRule
+from winlose._methods.theorem import Formula
+from winlose._rule.options import Function
 
 _Moves = Iterator[tuple[int, ...]]
 

@@ -9,13 +9,13 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any, Never
 
-from .._errors import LimitError
-from .._game import Game
-from .._heaps import HeapRules, HeapSequence
-from .._options import Function
-from .._shortcut import ClassicRule
-from .._sum import Sum
-from .._text import brief
+from winlose._game import Game
+from winlose._methods.period import HeapRules, HeapSequence
+from winlose._methods.shortcut import ClassicRule
+from winlose._model.errors import LimitError
+from winlose._model.sum import Sum
+from winlose._model.text import brief
+from winlose._rule.options import Function
 
 _MAX_AMOUNTS = 10**6
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from .._builtin import BuiltinRule
-from .._core import Builtin
-from .._game import Game
-from .._options import Function
+from winlose._core import Builtin
+from winlose._game import Game
+from winlose._methods.builtin import BuiltinRule
+from winlose._rule.options import Function
 
 
 def _draw(name: str, position: Any) -> Any:

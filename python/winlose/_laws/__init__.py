@@ -1,0 +1,1 @@
+"""From table to theorem: check, verify, guess and prove."""

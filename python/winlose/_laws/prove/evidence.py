@@ -1,0 +1,161 @@
+"""Running the real rule, under CPython, at the positions that the solver points to."""
+
+import contextlib
+import itertools
+import os
+import sys
+import traceback
+import types
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from winlose._laws.check import prediction
+from winlose._methods.job import Job
+from winlose._model.place import is_ours
+from winlose._model.sum import Sum
+from winlose._model.text import brief
+from winlose._model.verdict import Verdict
+from winlose._rule.options import Function
+from winlose._rule.signature import call
+
+from .solver import Clock, OutOfTime
+
+if TYPE_CHECKING:
+    from winlose._game import Game
+
+Coordinates = tuple[int, ...]
+_STANDARD = os.path.dirname(os.__file__)
+_MEMORY = 200_000_000
+_SMALL_POSITIONS = 1000
+#: Seconds for each kind of evidence.
+_PATIENCE = 1.0
+
+
+class _TimedJob(Job):
+    clock: Clock
+
+    def report(self, cells: int = 0, moves: int = 0, swept: float = 0) -> None:
+        self.clock.check()
+
+
+def _is_finalising(frame: types.FrameType) -> bool:
+    """An exception anywhere under a finaliser is swallowed, and would end the tracing."""
+    return any(outer.f_code.co_name == "__del__" for outer, _ in traceback.walk_stack(frame))
+
+
+@contextlib.contextmanager
+def _within(clock: Clock) -> Iterator[None]:
+    """Gives up when time is over, even inside a user's loop that never yields."""
+
+    def on_line(frame: types.FrameType, event: str, _: Any) -> Any:
+        if event == "line" and clock.left <= 0 and not _is_finalising(frame):
+            raise OutOfTime
+        return on_line
+
+    def on_call(frame: types.FrameType, event: str, _: Any) -> Any:
+        file = frame.f_code.co_filename
+        is_library = (
+            is_ours(file) or file.startswith("<frozen") or os.path.dirname(file) == _STANDARD
+        )
+        return None if is_library else on_line
+
+    tracer = sys.gettrace()
+    try:
+        sys.settrace(on_call)
+        yield
+    except OutOfTime:
+        pass
+    finally:
+        sys.settrace(tracer)
+
+
+class Evidence:
+    """Coordinates are those that the claim takes."""
+
+    def __init__(self, game: "Game", claim: Function, names: tuple[str, ...], clock: Clock) -> None:
+        memory = min(game._options.memory or _MEMORY, _MEMORY)
+        self._game = game.using(theorem=False, compile=False, threads=1, memory=memory)
+        self._engine, self._signature = self._game._engine, self._game._positions.signature
+        self._claim, self._names, self._clock = claim, names, clock
+
+    def show(self, at: Coordinates) -> str:
+        return ", ".join(f"{name} = {brief(x)}" for name, x in zip(self._names, at, strict=True))
+
+    def _said(self, at: Coordinates) -> bool:
+        return bool(prediction("wins", call("the claim", self._claim, at), at))
+
+    def _wins(self, at: Coordinates, clock: Clock) -> bool | None:
+        position = self._game._positions.of_cell(at)
+        if type(position) is Sum or self._engine.fault(position):
+            return None
+        with _TimedJob(self._engine, self._game.name) as job:
+            job.clock = clock
+            answer = self._engine.ask("wins", position, job)
+        return None if answer is None else bool(answer)
+
+    def _moves(self, at: Coordinates, clock: Clock) -> Iterator[Any]:
+        for move in self._engine.moves(self._signature.position(at)):
+            clock.check()
+            yield move if type(move) is Sum else self._signature.coordinates(move)
+
+    def _refuted(self, at: Coordinates, words: str) -> Verdict:
+        return Verdict("refuted", words, self._signature.position(at))
+
+    def _first_mistake(self, positions: Iterable[Coordinates], clock: Clock) -> Verdict | None:
+        # An error here may lie at a position that the claim is not about.
+        with contextlib.suppress(Exception), _within(clock):
+            for at in positions:
+                clock.check()
+                wins = self._wins(at, clock) if min(at) >= 0 else None
+                if wins is not None and wins != self._said(at):
+                    says = f"the claim says {not wins}, but wins is {wins}"
+                    return self._refuted(at, f"Refuted at {self.show(at)}: {says}.")
+        return None
+
+    def among_small_positions(self) -> Verdict | None:
+        arity = len(self._names)
+        side = max(2, round(_SMALL_POSITIONS ** (1 / arity)))
+        box = itertools.islice(itertools.product(range(side), repeat=arity), 10_000)
+        return self._first_mistake(sorted(box, key=max), self._clock.part(_PATIENCE))
+
+    def by_solving(self, at: Coordinates) -> Verdict | None:
+        clock = self._clock.part(_PATIENCE)
+        return self._first_mistake(itertools.chain([at], self._moves(at, clock)), clock)
+
+    def by_contradiction(self, at: Coordinates, has_no_draws: bool) -> Verdict | None:
+        """Where solving is too slow: the claim cannot be right both there and one move away."""
+        clock = self._clock.part(_PATIENCE)
+        with contextlib.suppress(Exception), _within(clock):
+            if self._engine.fault(self._signature.position(at)):
+                return None
+            said, has_moves = self._said(at), False
+            near = f"Refuted at or next to {self.show(at)}, which a short search did not settle"
+            for move in self._moves(at, clock):
+                has_moves = True
+                wins = self._said(move) if min(move) >= 0 else self._wins(move, clock)
+                if wins:
+                    continue
+                # Two positions that do not win may both be drawn.
+                if said or wins is None or not has_no_draws:
+                    return None
+                after = brief(self._signature.position(move))
+                both = f"the claim has it losing, and also {after}, one move away"
+                return self._refuted(at, f"{near}: {both}. It is wrong about one of the two.")
+            if said and has_moves:
+                every = "the claim has it winning, and also every position one move away"
+                return self._refuted(at, f"{near}: {every}. It is wrong about one of them.")
+        return None
+
+    def raise_any_error(self, at: Coordinates) -> None:
+        clock, position = self._clock.part(_PATIENCE), self._signature.position(at)
+        with _within(clock):
+            if not self._engine.fault(position):
+                self._said(at)
+                if not self._engine.is_beyond(position):
+                    for _ in self._moves(at, clock):
+                        pass
+
+    def answer_of(self, strategy: Function, at: Coordinates) -> str:
+        with _within(self._clock.part(_PATIENCE)):
+            return f"answers {brief(call('the strategy', strategy, at))}"
+        return "is slow to answer"

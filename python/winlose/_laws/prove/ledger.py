@@ -1,0 +1,86 @@
+"""Settling goals with the solver, and keeping the record that a verdict shows."""
+
+import itertools
+from collections.abc import Callable, Sequence
+
+import z3
+
+from winlose._model.verdict import Obligation
+
+from .obligations import Goal
+from .solver import GROUND, QUANTIFIED, Answer, Clock, solve
+from .terms import Term, Terms, subterms
+
+_FIRST_SLICE = 0.25
+_LEMMA = "a quadratic form whose discriminant is not a square is zero only at the origin"
+
+
+class Ledger:
+    def __init__(self, terms: Terms, clock: Clock) -> None:
+        self._terms, self._clock = terms, clock
+        self.obligations: list[Obligation] = []
+
+    def ask(
+        self, assertions: list[Term], unknowns: Sequence[Term] = (), share: float = 0.05
+    ) -> Answer:
+        """A side question, which gets a share of the time that is left."""
+        self._clock.check()
+        clock = self._clock.part(min(share * self._clock.left, 5))
+        return solve(self._terms.script(assertions), _names(unknowns), clock)
+
+    def lemma(self, statement: str, assertions: list[Term]) -> bool:
+        holds = self.ask(assertions).is_impossible
+        if holds:
+            self.obligations.append(Obligation(statement, "proved", self._terms.script(assertions)))
+        return holds
+
+    def settle(
+        self, goal: Goal, position: Sequence[Term], on_slow: Callable[[], None]
+    ) -> tuple[int, ...] | None:
+        """None if the goal is proved, or else a position that seems to break it.
+
+        No one method suits all goals, and luck plays a part, so they take turns at growing length.
+        """
+        if z3.is_false(exact := goal.breaches[-1]):
+            return None
+        attempts = []
+        for breach in goal.breaches:
+            assertions = [breach, *goal.lemmas]
+            is_quantified = any(map(z3.is_quantifier, subterms([breach])))
+            script = self._terms.script(assertions)
+            attempts += [(breach, script, m) for m in (QUANTIFIED if is_quantified else GROUND)]
+        statement = goal.statement + f", given that {_LEMMA}" * bool(goal.lemmas)
+        self.obligations.append(Obligation(statement, "open", attempts[-1][1]))
+        hopeless = set()
+        for seed in itertools.count():
+            for breach, script, method in attempts:
+                if script in hopeless:
+                    continue
+                self._clock.check()
+                clock = self._clock.part(_FIRST_SLICE * 1.5 ** min(seed, 50))
+                answer = solve(script, _names(position), clock, method, seed)
+                if answer.is_impossible:
+                    self.obligations[-1] = Obligation(statement, "proved", script)
+                    return None
+                if answer.example and breach is exact:
+                    self.obligations[-1] = Obligation(statement, "failed", script)
+                    return self._smaller(exact, position, answer.example)
+                if answer.example:
+                    hopeless.add(script)
+            on_slow()
+        raise AssertionError
+
+    def _smaller(
+        self, breach: Term, position: Sequence[Term], example: tuple[int, ...]
+    ) -> tuple[int, ...]:
+        """A small position can be solved, and is easier to think about."""
+        for size in (0, 2, 8, 64, 1000, 10**5):
+            if size < sum(example) and self._clock.left > 0:
+                answer = self.ask([breach, sum(position) <= size], position, share=0.01)
+                if answer.example:
+                    return answer.example
+        return example
+
+
+def _names(unknowns: Sequence[Term]) -> list[str]:
+    return [unknown.decl().name() for unknown in unknowns]

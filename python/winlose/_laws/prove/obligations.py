@@ -1,0 +1,193 @@
+"""What has to be shown, as formulas that a position would satisfy if it broke the proof."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import z3
+
+from winlose._compile.ir import Program, Statement
+
+from . import quadratic, witnesses
+from .execution import Event, Lemma, Run
+from .integers import with_shared_remainders
+from .solver import Clock
+from .terms import Term, Terms, exists, negated, replaced
+
+#: SMT-LIB has its own meaning for these.
+_RESERVED = {"_", "abs", "distinct", "div", "exists", "false", "forall", "ite", "let", "match"}
+_RESERVED |= {"mod", "par", "rem", "select", "store", "true", "xor"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Goal:
+    statement: str
+    #: Ways to break it. The last is exact; any before it are easier, and have more solutions.
+    breaches: Sequence[Term]
+    #: Facts of number theory, which are added if the solver does not manage without.
+    lemmas: Sequence[Term] = ()
+
+
+class Obligations:
+    """The formulas are in the coordinates `here`, and speak of possible positions only."""
+
+    def __init__(
+        self,
+        game: Program,
+        names: Sequence[str],
+        misere: bool,
+        clock: Clock,
+        terms: Terms,
+        lemma: Lemma,
+    ) -> None:
+        self._game, self._misere, self._clock, self._lemma = game, misere, clock, lemma
+        self.terms = terms
+        plain = (n if n.isascii() and n not in _RESERVED else terms.new_name("x") for n in names)
+        self.here = [z3.Int(name, terms.context) for name in plain]
+        #: The position after a move.
+        self.there = [terms.unknown("next") for _ in names]
+        self._natural = self._is_natural(self.here)
+        self._guard = self._events(game, game.guard, self._natural)
+        self._possible = terms.all(self._natural, negated(self._does(self._guard, "impossible")))
+        self._rule = self._events(game, game.body, self._possible)
+        self._moves = [event for event in self._rule if event.kind == "move"]
+        #: What the rule does at negative coordinates, once moves are known to lead there.
+        self._outside: list[Event] | None = None
+
+    def read_claim(self, claim: Program) -> None:
+        self._claim = self._events(claim, claim.guard, self._possible)
+        self._wins = with_shared_remainders(negated(self._does(self._claim, "impossible")))
+        self._lemmas = quadratic.lemmas([self._wins, *self.terms.facts([self._wins])])
+
+    def _events(self, program: Program, code: list[Statement], assumption: Term) -> list[Event]:
+        run = Run(self.terms, program, self._clock, self._lemma, self.here, assumption)
+        return run.events_of(code)
+
+    def _is_natural(self, position: Sequence[Term]) -> Term:
+        return self.terms.all(*(x >= 0 for x in position))
+
+    def _does(self, events: list[Event], *kinds: str) -> Term:
+        return self.terms.any(*(exists(e.turns, e.condition) for e in events if e.kind in kinds))
+
+    def _might(self, events: list[Event], *kinds: str) -> Term:
+        """Like `_does`, with the counters left free. It must not be negated."""
+        return self.terms.any(*(e.condition for e in events if e.kind in kinds))
+
+    def _goal(self, statement: str, *conditions: Term) -> Goal:
+        return Goal(statement, [self.terms.all(self._possible, *conditions)])
+
+    def _same(self, one: Sequence[Term], other: Sequence[Term]) -> Term:
+        return self.terms.all(*(x == y for x, y in zip(one, other, strict=True)))
+
+    def _step(self, moves: list[Event]) -> Term:
+        """A move from `here` to `there`. It must not be negated."""
+        terms = self.terms
+        return terms.any(*(terms.all(m.condition, self._same(m.target, self.there)) for m in moves))
+
+    def _wins_at(self, position: Sequence[Term]) -> Term:
+        wins = self._wins
+        if self._outside is not None:
+            stated = self._does(self._outside, "WIN")
+            wins = z3.If(self._natural, wins, negated(stated) if self._misere else stated)
+        return with_shared_remainders(replaced(wins, self.here, position))
+
+    def _lemmas_at(self, position: Sequence[Term]) -> Term:
+        return replaced(self.terms.all(*self._lemmas), self.here, position)
+
+    def nothing_raises(self) -> Goal:
+        terms = self.terms
+        inside = terms.all(self._possible, self._might(self._rule + self._claim, "fail"))
+        breach = terms.all(self._natural, terms.any(self._might(self._guard, "fail"), inside))
+        return Goal("the rules and the claim raise no exception", [breach])
+
+    def never(self, kind: str, statement: str) -> Goal:
+        return self._goal(statement, self._might(self._rule, kind))
+
+    def stays_natural(self) -> Goal:
+        leaves = self._step(self._moves), negated(self._is_natural(self.there))
+        return self._goal("no move makes a coordinate negative", *leaves)
+
+    def ends_outside(self) -> Goal:
+        """From now on, a position with a negative coordinate has the rule's own result."""
+        self._outside = self._events(self._game, self._game.body, negated(self._natural))
+        goes_on = self._does(self._outside, "move", "split", "fail", "beyond", "DRAW")
+        return self._goal(
+            "a move to a negative coordinate ends the game",
+            *self.stays_natural().breaches,
+            replaced(goes_on, self.here, self.there),
+        )
+
+    def move(self) -> Term:
+        """Between possible positions. It must not be negated."""
+        return self.terms.all(self._possible, self._step(self._moves), self._is_natural(self.there))
+
+    def results_agree(self) -> Goal:
+        won, lost = ("LOSS", "WIN") if self._misere else ("WIN", "LOSS")
+        wrong = z3.If(self._wins, self._might(self._rule, lost), self._might(self._rule, won))
+        is_stated = any(event.kind in (won, lost) for event in self._rule)
+        statement = "the claim agrees with each result that the rule states"
+        breach = self.terms.all(self._possible, wrong) if is_stated else self.terms.false
+        return Goal(statement, [breach], self._lemmas)
+
+    def _in_play(self, is_winning: bool) -> Term:
+        stated = self._does(self._rule, "WIN", "LOSS")
+        side = self._wins if is_winning else negated(self._wins)
+        return self.terms.all(self._possible, negated(stated), side)
+
+    def _must_win(self) -> Term:
+        """The positions at which the claim needs a winning move."""
+        can_move = self._might(self._moves, "move") if self._misere else self.terms.true
+        return self.terms.all(self._in_play(True), can_move)
+
+    def losers_can_move(self) -> Goal:
+        stuck = negated(self._does(self._moves, "move")) if self._misere else self.terms.false
+        return self._goal("each position without a move is winning", self._in_play(False), stuck)
+
+    def losers_stay_lost(self) -> Goal:
+        terms = self.terms
+        joins = (terms.all(m.condition, negated(self._wins_at(m.target))) for m in self._moves)
+        breach = terms.all(self._possible, negated(self._wins), terms.any(*joins))
+        return Goal("no move joins two losing positions", [breach], self._lemmas)
+
+    def winners_can_win(self) -> Goal:
+        terms = self.terms
+        good = [terms.all(m.condition, negated(self._wins_at(m.target))) for m in self._moves]
+        breaches = self._none_of(self._must_win(), good, ())
+        if self._lemmas:
+            pairs = zip(self._moves, good, strict=True)
+            helped = [z3.Implies(self._lemmas_at(move.target), g) for move, g in pairs]
+            with_lemmas = self._none_of(self._must_win(), helped, ())
+            breaches = [*breaches[:-1], *with_lemmas]
+        return Goal("each winning position has a move to a losing one", breaches, self._lemmas)
+
+    def strategy_wins(self, strategy: Program) -> list[Goal]:
+        terms, due = self.terms, self._must_win()
+        events = self._events(strategy, strategy.body, terms.all(self._possible, self._wins))
+        choices = [event for event in events if event.kind == "move"]
+        chosen = terms.all(due, self._step(choices))
+        silent = terms.any(self._might(events, "fail"), negated(self._does(choices, "move")))
+        legal = [terms.all(m.condition, self._same(m.target, self.there)) for m in self._moves]
+        misses = (
+            terms.all(c.condition, self._wins_at(c.target), self._lemmas_at(c.target))
+            for c in choices
+        )
+        return [
+            self._goal("the strategy answers at each winning position", due, silent),
+            Goal("the strategy's move is legal", self._none_of(chosen, legal, self.there)),
+            Goal(
+                "the strategy's move leads to a losing position",
+                [terms.all(due, terms.any(*misses))],
+                self._lemmas,
+            ),
+        ]
+
+    def _none_of(self, given: Term, wanted: list[Term], target: Sequence[Term]) -> list[Term]:
+        """That no move is as wanted: first at a few likely turns of its loops, then at all."""
+        terms, pairs = self.terms, list(zip(self._moves, wanted, strict=True))
+        exact = terms.all(given, *(negated(exists(m.turns, w)) for m, w in pairs))
+        if not any(move.counters for move in self._moves):
+            return [exact]
+        breaches = []
+        for hints in witnesses.hints(terms, given, target):
+            tried = (x for m, w in pairs for x in witnesses.instances(m, w, hints))
+            breaches.append(terms.all(given, *map(negated, tried)))
+        return [*breaches, exact]

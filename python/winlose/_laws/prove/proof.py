@@ -1,0 +1,261 @@
+"""The course of a proof, and the wording of its verdict.
+
+If play ends, the winning positions are the only set that agrees with the ends of play, that every
+move from outside enters, and that some move from each of its positions leaves.
+"""
+
+import contextlib
+import dataclasses
+import inspect
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from winlose._compile import unbounded
+from winlose._compile.values import Unsupported
+from winlose._laws.verify import wants_previous
+from winlose._methods.builtin import BuiltinRule
+from winlose._methods.shortcut import ClassicRule
+from winlose._model.place import describe_line
+from winlose._model.text import brief
+from winlose._model.verdict import Verdict
+from winlose._rule.options import Function, check_timeout
+from winlose._rule.signature import Signature, require_function
+
+from . import termination
+from .evidence import Coordinates, Evidence
+from .ledger import Ledger
+from .obligations import Goal, Obligations
+from .solver import Answer, Clock, OutOfTime
+from .terms import Term, Terms, negated
+
+if TYPE_CHECKING:
+    from winlose._game import Game
+
+#: What a proof cannot take: the event, the obligation that it never happens, and the way round.
+_OBSTACLES = (
+    (
+        "beyond",
+        "every position is within the bound",
+        "lies beyond the bound; prove the game without it, by game.using(bound=None), or make the "
+        "fence part of the rules with valid=...",
+    ),
+    ("split", "no move is a sum", "has a move to a Sum, and who wins the parts does not settle it"),
+    ("DRAW", "no position is a stated draw", "is a draw, and a proof needs a winner everywhere"),
+)
+
+
+class _Unknown(Exception):
+    """The argument is the reason."""
+
+
+class _Refuted(Exception):
+    """The argument is the verdict."""
+
+
+def prove(game: "Game", claim: Any, strategy: Function | None, timeout: float) -> Verdict:
+    check_timeout(timeout)
+    if not callable(claim):
+        hint = "; guess gives None when it finds no law" if claim is None else ""
+        raise TypeError(f"prove takes the claim first, a function, not {brief(claim)}{hint}")
+    if hasattr(claim, "_function"):
+        if claim.of != "wins":
+            raise ValueError(f"prove takes a claim about who wins, but this guess is of {claim.of}")
+        claim = claim._function
+    names = _names(game._positions.signature, claim)
+    require_function("the claim", claim, names)
+    if strategy is not None and game._options.start is None:
+        keywords = {"previous": None} if wants_previous(strategy) else {}
+        require_function("the strategy", strategy, names, **keywords)
+    return _Proof(game, claim, strategy, names, float(timeout)).verdict()
+
+
+def _names(signature: Signature, claim: Function) -> tuple[str, ...]:
+    """The coordinates that the claim is about."""
+    own = Signature(claim, "the claim")
+    if signature.rest is None:
+        is_short = own.rest is None and signature.fits(len(own.names)) and own.names
+        return signature.names[: len(own.names)] if is_short else signature.names
+    if own.rest is not None or not own.names or not signature.fits(len(own.names)):
+        raise TypeError(
+            f"a proof is for a fixed number of {signature.rest}, so the claim must name each "
+            "coordinate, as in lambda a, b: a != b"
+        )
+    return own.names
+
+
+@contextlib.contextmanager
+def _translating(role: str) -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as unsupported:
+        where = f" ({describe_line(*unsupported.place)})" if unsupported.place else ""
+        raise _Unknown(f"prove does not translate {unsupported}, in {role}{where}") from None
+
+
+class _Proof:
+    def __init__(
+        self,
+        game: "Game",
+        claim: Function,
+        strategy: Function | None,
+        names: tuple[str, ...],
+        timeout: float,
+    ) -> None:
+        self._game, self._claim, self._strategy, self._names = game, claim, strategy, names
+        self._timeout, self._clock, self._terms = timeout, Clock(timeout), Terms()
+        self._ledger = Ledger(self._terms, self._clock)
+        self._evidence = Evidence(game, claim, names, self._clock)
+        self._has_tried_small_positions = False
+
+    def verdict(self) -> Verdict:
+        try:
+            verdict = self._attempt()
+        except _Refuted as refuted:
+            verdict = refuted.args[0]
+        return dataclasses.replace(verdict, obligations=tuple(self._ledger.obligations))
+
+    def _attempt(self) -> Verdict:
+        try:
+            self._prove()
+        except _Unknown as unknown:
+            self._try_small_positions()
+            return Verdict("unknown", f"Unknown: {unknown}.")
+        except OutOfTime:
+            spent = f"the timeout of {self._timeout:g} s ran out"
+            is_on_winners = any(
+                o.status == "open" and "has a move" in o.statement for o in self._ledger.obligations
+            )
+            hint = "; a strategy that names the move may help" if is_on_winners else ""
+            return Verdict("unknown", f"Unknown: {spent}{hint}.")
+        names = ", ".join(self._names)
+        which = " that are a possible position" if self._game._engine.options.valid else ""
+        if isinstance(rule := self._game._rule, ClassicRule) and not self._game._options.valid:
+            return Verdict("proved", f"Proved for all integers {names} ≥ {rule.floor}.")
+        return Verdict("proved", f"Proved for all integers {names} ≥ 0{which}.")
+
+    def _try_small_positions(self) -> None:
+        if not self._has_tried_small_positions:
+            self._has_tried_small_positions = True
+            if (verdict := self._evidence.among_small_positions()) is not None:
+                raise _Refuted(verdict)
+
+    def _python_rule(self) -> Function:
+        game, rule = self._game, self._game._rule
+        if isinstance(rule, BuiltinRule):
+            if rule.twin is None:
+                raise _Unknown(
+                    f"the rules of {game.name} are in Rust, and prove reads Python; write them "
+                    "with wl.game, or test the claim with check"
+                )
+            rule = rule.twin
+        signature = game._engine.signature
+        if game._options.start or len(self._names) < len(signature.names):
+            mend = ", on game.using(start=None)" if game._options.start else ""
+            raise _Unknown(
+                "a proof follows the moves, so it needs a claim about every position "
+                f"({', '.join(signature.first_names(len(signature.names)))}){mend}"
+            )
+        return rule.moves if isinstance(rule, ClassicRule) else rule
+
+    def _prove(self) -> None:
+        rule, engine, arity = self._python_rule(), self._game._engine, len(self._names)
+        with _translating("the rules"):
+            program = unbounded.of_game(rule, engine.signature, engine.options, arity)
+            self._goals = goals = Obligations(
+                program,
+                self._names,
+                engine.options.misere,
+                self._clock,
+                self._terms,
+                self._ledger.lemma,
+            )
+        with _translating("the claim"):
+            goals.read_claim(unbounded.of_claim(self._claim, engine.signature, arity))
+        self._require_a_plain_game()
+        ends = self._play_ends()
+        for goal in (goals.results_agree(), goals.losers_can_move(), goals.losers_stay_lost()):
+            self._require_of_claim(goal, ends)
+        if self._strategy is None:
+            self._require_of_claim(goals.winners_can_win(), ends)
+        else:
+            self._require_of_strategy(self._strategy, ends)
+        if not ends:
+            raise _Unknown("no measure was found that every move lowers, so play may never end")
+
+    def _breach(self, goal: Goal) -> Coordinates | None:
+        return self._ledger.settle(goal, self._goals.here, self._try_small_positions)
+
+    def _require_a_plain_game(self) -> None:
+        goals, show = self._goals, self._evidence.show
+        if at := self._breach(goals.nothing_raises()):
+            self._evidence.raise_any_error(at)
+            raise _Unknown(
+                f"at {show(at)} the rules or the claim may raise, or leave exact arithmetic as "
+                "int(x ** 0.5) does and math.isqrt(x) does not"
+            )
+        for kind, statement, trouble in _OBSTACLES:
+            if at := self._breach(goals.never(kind, statement)):
+                raise _Unknown(f"{show(at)} {trouble}")
+        if self._breach(goals.stays_natural()):
+            self._ledger.obligations.pop()
+            with _translating("the rules"):
+                goal = goals.ends_outside()
+            if at := self._breach(goal):
+                raise _Unknown(
+                    f"from {show(at)} play goes on through a negative coordinate, where the claim "
+                    "says nothing; if that is no legal move, drop it with valid=..."
+                )
+
+    def _play_ends(self) -> bool:
+        terms, here, there = self._terms, self._goals.here, self._goals.there
+        move = self._goals.move()
+
+        def ask(breach: list[Term]) -> Answer:
+            answer = self._ledger.ask(breach, here + there)
+            if answer == Answer():
+                # The search may now take all the time, and a false claim needs no measure.
+                self._try_small_positions()
+            return answer
+
+        measures = termination.find(terms, move, here, there, ask)
+        if measures is None:
+            return False
+        words = ", or else keeps that and lowers ".join(m.in_words(self._names) for m in measures)
+        breach = terms.all(move, negated(termination.falls(terms, measures, here, there)))
+        return not self._breach(Goal(f"play ends, as every move lowers {words}", [breach]))
+
+    def _look_near(self, at: Coordinates, has_no_draws: bool) -> None:
+        self._try_small_positions()
+        evidence = self._evidence
+        verdict = evidence.by_solving(at)
+        if verdict is None:
+            verdict = evidence.by_contradiction(at, has_no_draws)
+        if verdict is not None:
+            raise _Refuted(verdict)
+
+    def _require_of_claim(self, goal: Goal, has_no_draws: bool) -> None:
+        if at := self._breach(goal):
+            self._look_near(at, has_no_draws)
+            why = (
+                "running the rule did not confirm it: the position may be too large, or the solver "
+                "misled by bit operations"
+                if has_no_draws
+                else "play may never end, as no measure was found that every move lowers"
+            )
+            raise _Unknown(f"a step of the proof fails at {self._evidence.show(at)}, but {why}")
+
+    def _require_of_strategy(self, strategy: Function, has_no_draws: bool) -> None:
+        if wants_previous(strategy) or inspect.isgeneratorfunction(strategy):
+            raise _Unknown("a proof needs a strategy that returns a move from the position alone")
+        with _translating("the strategy"):
+            program = unbounded.of_strategy(
+                strategy, self._game._engine.signature, len(self._names)
+            )
+            goals = self._goals.strategy_wins(program)
+        for goal in goals:
+            if at := self._breach(goal):
+                self._look_near(at, has_no_draws)
+                raise _Unknown(
+                    f"the strategy seems to fail at {self._evidence.show(at)}, where it "
+                    f"{self._evidence.answer_of(strategy, at)}; the claim may still be true"
+                )

@@ -1,0 +1,178 @@
+"""The coordinates of a question: values, ranges and arrays."""
+
+import math
+import operator
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .position import BadValue, plain
+from .text import brief
+
+if TYPE_CHECKING:
+    from winlose._core import _Column, _Grid
+
+_WORD = range(-(2**63), 2**63)
+_SMALL = range(-(2**28), 2**28)
+#: The least and the greatest value of each coordinate.
+Box = list[tuple[int, int]]
+
+
+def is_axis(coordinate: Any) -> bool:
+    return isinstance(coordinate, range | np.ndarray)
+
+
+def _length(axis: range) -> int:
+    """`len`, which overflows on a huge range."""
+    return (axis[-1] - axis[0]) // axis.step + 1 if axis else 0
+
+
+def _holds_integers(given: list[Any]) -> bool:
+    """Whether `np.array` would make integers of this list, or of these rows."""
+    rows = given if given and all(isinstance(row, list) for row in given) else [given]
+    return all(isinstance(item, int | np.integer) for row in rows for item in row)
+
+
+def _mend_for_list(given: list[Any]) -> str:
+    many = "ask about each item in turn"
+    if _holds_integers(given):
+        many = f"an array for many, np.array({brief(given)})"
+    return f"write a tuple for one value, tuple({brief(given)}), or {many}"
+
+
+def _checked(name: str, given: Any) -> Any:
+    if type(given) is int or isinstance(given, range):
+        return given
+    if isinstance(given, list):
+        raise TypeError(f"coordinate {name} is a list: {_mend_for_list(given)}")
+    if hasattr(given, "__array__") and not isinstance(given, np.generic):
+        return _checked_array(name, given)
+    try:
+        return plain(given)
+    except BadValue as bad:
+        verb = "holds" if isinstance(given, tuple | frozenset) else "is"
+        raise TypeError(f"coordinate {name} {verb} {bad}") from None
+
+
+def _checked_array(name: str, given: Any) -> Any:
+    if np.ma.is_masked(given):
+        raise ValueError(f"coordinate {name} has masked cells; use .compressed() or .filled(...)")
+    array = np.asarray(given)
+    if array.dtype == object and all(isinstance(item, int | np.integer) for item in array.flat):
+        array = np.array(np.frompyfunc(operator.index, 1, 1)(array), dtype=object)
+    elif array.dtype.kind not in "iu":
+        raise TypeError(
+            f"coordinate {name} is an array of {array.dtype}, not of integers; use .astype(int)"
+        )
+    return array if array.ndim else array.item()
+
+
+class Cells:
+    """The coordinates of one position (`shape` is empty), or of a table of them."""
+
+    def __init__(self, names: Sequence[str], given: Sequence[Any]) -> None:
+        self.values = tuple(map(_checked, names, given))
+        self.shape: tuple[int, ...] = ()
+        axes = {name: v for name, v in zip(names, self.values, strict=True) if is_axis(v)}
+        ranges = [name for name, axis in axes.items() if isinstance(axis, range)]
+        self._has_ranges = bool(ranges)
+        if len(ranges) == len(axes):
+            self.shape = tuple(map(_length, axes.values()))
+        elif ranges:
+            array = next(name for name in axes if name not in ranges)
+            raise TypeError(
+                f"ranges and arrays do not mix: coordinate {ranges[0]} is a range and {array} is "
+                "an array; use np.arange for both, with [:, None] on one for a table"
+            )
+        else:
+            try:
+                self.shape = np.broadcast_shapes(*(axis.shape for axis in axes.values()))
+            except ValueError:
+                shapes = " and ".join(f"{name} of shape {a.shape}" for name, a in axes.items())
+                raise ValueError(f"coordinates {shapes} do not broadcast together") from None
+        self.count = math.prod(self.shape)
+
+    def at(self, cell: int) -> tuple[Any, ...]:
+        """The coordinates of a cell, counted in C order."""
+        index = [int(i) for i in np.unravel_index(cell, self.shape)] if self.shape else []
+        if self._has_ranges:
+            return tuple(v[index.pop(0)] if is_axis(v) else v for v in self.values)
+        spread = (np.broadcast_to(v, self.shape) if is_axis(v) else v for v in self.values)
+        return tuple(int(v[tuple(index)]) if is_axis(v) else v for v in spread)
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        """Every cell's coordinates, lazily and as Python's ints."""
+        if not self.shape or not self.count:
+            return iter([self.values] * self.count)
+        return chain.from_iterable(_rows(self.values) if self._has_ranges else self._chunks())
+
+    def _chunks(self) -> Iterator[Iterator[tuple[Any, ...]]]:
+        for first in range(0, self.count, 4096):
+            columns = (
+                np.broadcast_to(v, self.shape).flat[first : first + 4096].tolist()
+                if is_axis(v)
+                else repeat(v)
+                for v in self.values
+            )
+            yield zip(*columns, strict=False)
+
+    def box(self) -> Box | None:
+        """The box of small integers that these cells fill, with 0 where an axis starts near it."""
+        box = []
+        for value in self.values:
+            axis = range(value, value + 1) if type(value) is int else value
+            if not isinstance(axis, range) or not axis or abs(axis.step) != 1:
+                return None
+            low, high = sorted((axis[0], axis[-1]))
+            if low not in _SMALL or high not in _SMALL:
+                return None
+            box.append((0 if 0 < low <= len(axis) else low, high))
+        return box
+
+    def grid(self, values: Sequence[Any]) -> "_Grid | None":
+        """For the Rust core: these cells' axes among integer `values`, if all fit in words."""
+        kept = [axis for axis, size in enumerate(self.shape) if size > 1] or [0]
+        columns: list[_Column] = []
+        range_axes = iter(range(len(self.shape)))
+        for value in values:
+            if isinstance(value, np.ndarray):
+                if value.dtype.kind != "i" and not (
+                    int(value.min()) in _WORD and int(value.max()) in _WORD
+                ):
+                    return None
+                words = np.require(value, np.int64, ["C", "A"])
+                strides = np.broadcast_to(words, self.shape).strides
+                steps = [strides[axis] // 8 * (self.shape[axis] > 1) for axis in kept]
+                columns.append((words.reshape(-1), steps))
+                continue
+            if isinstance(value, range):
+                start, step, last, own = value.start, value.step, value[-1], next(range_axes)
+            elif type(value) is int:
+                start, step, last, own = value, 0, value, None
+            else:
+                return None
+            if start not in _WORD or step not in _WORD or last not in _WORD:
+                return None
+            columns.append((start, step, [int(axis == own) for axis in kept]))
+        return [self.shape[axis] for axis in kept], columns
+
+
+def _rows(values: tuple[Any, ...]) -> Iterator[Iterator[tuple[Any, ...]]]:
+    """Like `itertools.product`, but it does not list the ranges first."""
+    first, *later = (i for i, value in enumerate(values) if isinstance(value, range))
+    if not later:
+        yield zip(*(v if i == first else repeat(v) for i, v in enumerate(values)), strict=False)
+        return
+    for value in values[first]:
+        yield from _rows((*values[:first], value, *values[first + 1 :]))
+
+
+def as_columns(rows: Sequence[Sequence[int]]) -> Cells | None:
+    """Rows of integers as the cells of a table, if they are of one length and fit in words."""
+    try:
+        columns = list(np.array(rows, np.int64).T)
+    except (OverflowError, ValueError):
+        return None
+    return Cells([str(i) for i in range(len(columns))], columns) if columns else None

@@ -1,0 +1,68 @@
+"""The result of testing or proving a claim, or of testing a strategy."""
+
+import dataclasses
+from typing import Any, Literal
+
+
+@dataclasses.dataclass(frozen=True)
+class Obligation:
+    """One step of a proof: its `statement` in words, its `status`, and its `smtlib` script.
+
+    >>> from winlose.games import nim
+    >>> step = nim.prove(lambda a, b: a != b).obligations[-1]
+    >>> step.statement, step.status
+    ('each winning position has a move to a losing one', 'proved')
+    """
+
+    statement: str
+    #: "failed": the solver found a position that seems to break it. "open": it found no answer.
+    status: Literal["proved", "failed", "open"]
+    #: Asserts the opposite of the statement, so a solver that agrees answers `unsat`.
+    smtlib: str = dataclasses.field(repr=False)
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Verdict:
+    """True if the status is "holds" (on the positions tried) or "proved". Prints as a sentence.
+
+    >>> from winlose.games import euclid
+    >>> verdict = euclid.check(lambda m, n: m > 2 * n, range(1, 9), range(1, 9))
+    >>> verdict.status, verdict.counterexample, bool(verdict)
+    ('refuted', (1, 1), False)
+    """
+
+    __module__ = "winlose"
+
+    status: Literal["holds", "proved", "refuted", "unknown"]
+    _sentence: str
+    #: The position that breaks a claim, or the line of play that beats a strategy.
+    counterexample: Any = None
+    #: The steps that `prove` tried. Unless the claim is refuted, they print below the sentence.
+    obligations: tuple[Obligation, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.status in ("holds", "proved")
+
+    def __repr__(self) -> str:
+        shown = () if self.status == "refuted" else self.obligations
+        return "\n".join([self._sentence, *(f"  {o.status}: {o.statement}" for o in shown)])
+
+    def _repr_html_(self) -> str:
+        from winlose._display.verdict import verdict_html
+
+        return verdict_html(self)
+
+    def smtlib(self) -> str:
+        """The obligations as one SMT-LIB script. A solver that agrees answers `unsat` to each.
+
+        >>> from winlose.games import nim
+        >>> proof = nim.prove(lambda a, b: a != b)
+        >>> proof.smtlib().count("(check-sat)") == len(proof.obligations)
+        True
+        """
+        if not self.obligations:
+            raise ValueError("this verdict has no obligations: only those of prove can be exported")
+        return "(reset)\n\n".join(
+            f"; {o.status}: {o.statement}\n(set-logic ALL)\n{o.smtlib}(check-sat)\n"
+            for o in self.obligations
+        )

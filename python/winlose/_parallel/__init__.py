@@ -1,0 +1,1 @@
+"""Games in other processes: pickling, and questions about Dask arrays."""

@@ -1,0 +1,1 @@
+"""A game's rule, built in or a user's: its coordinates, its options, and how its moves are read."""

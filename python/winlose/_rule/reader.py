@@ -1,0 +1,217 @@
+"""Reading a user's rule, and naming the mistakes in it.
+
+The Rust core reads ordinary moves by itself, and calls in here for all the rest.
+"""
+
+import contextlib
+import sys
+import types
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NoReturn, Self
+
+from winlose import _core
+from winlose._model.errors import LimitError
+from winlose._model.outcome import Outcome
+from winlose._model.place import describe_line, is_ours
+from winlose._model.position import BadValue, plain
+from winlose._model.sum import Sum
+from winlose._model.text import brief, count, line_of_play
+
+from .options import Function, Options
+from .signature import Signature, add_position_note
+
+
+class Reader:
+    generator_type = types.GeneratorType
+    sum_type = Sum
+
+    def __init__(self, rule: Function, signature: Signature, options: Options) -> None:
+        self.rule, self.valid, self.bound = rule, options.valid, options.bound
+        self._signature = signature
+        self.bare = signature.bare
+        self.least_length = len(signature.names)
+        self.length = None if signature.bare or signature.rest else self.least_length
+        #: The identity of the latest error, and the position at which it arose.
+        self._blamed: tuple[int, Any] = (0, None)
+
+    @property
+    def itself(self) -> Self:
+        return self
+
+    def _call(self, role: str, function: Function, position: Any) -> Any:
+        try:
+            return function(*self._signature.coordinates(position))
+        except Exception as error:
+            self.blame(error, role, position)
+            raise
+
+    def passes(self, role: str, position: Any) -> bool:
+        """What the option `valid` or `bound` says of the position."""
+        test = getattr(self, role)
+        verdict = True if test is None else self._call(role, test, position)
+        if verdict is None:
+            self.no_verdict(role, position)
+        return bool(verdict)
+
+    def moves(self, position: Any) -> Iterator[Any]:
+        """The possible next positions, without repeats."""
+        iterator = self._call("the rule", self.rule, position)
+        if not isinstance(iterator, types.GeneratorType):
+            iterator = self.returned(position, iterator)
+        if isinstance(iterator, Outcome):
+            return
+        seen: set[Any] = set()
+        skipped, has_yielded = 0, False
+        while skipped < _core.MAX_MOVES:
+            try:
+                yielded = next(iterator)
+            except StopIteration as stop:
+                if stop.value is not None:
+                    self.stated(position, stop.value, has_yielded)
+                return
+            except Exception as error:
+                self.blame(error, "the rule", position)
+                raise
+            move, has_yielded = self.tidy(position, iterator, yielded), True
+            parts = move.parts if type(move) is Sum else (move,)
+            if move in seen or (self.valid and not all(self.passes("valid", p) for p in parts)):
+                skipped += 1
+            else:
+                seen.add(move)
+                yield move
+        raise LimitError(
+            f"{self._where(position, iterator)} has yielded {_core.MAX_MOVES:,} repeated or "
+            "impossible moves, which is the limit; a rule must stop yielding by itself, as "
+            "valid=... and bound=... do not end its loops"
+        )
+
+    def blame(self, error: BaseException, role: str, position: Any) -> None:
+        if isinstance(error, Exception):
+            add_position_note(error, role, position)
+            self._blamed = id(error), position
+
+    def trace(self, error: BaseException, line: list[Any], length: int) -> None:
+        """Notes how the search came to the position of an error."""
+        (blamed, position), self._blamed = self._blamed, (0, None)
+        # The search has not entered a position whose first call fails.
+        if blamed == id(error) and line and line[-1] is not position:
+            line, length = [*line, position], length + 1
+        if not isinstance(error, Exception) or length < 2:
+            return
+        error.add_note(f"winlose: the search came there by {line_of_play(line, length)}")
+        if self.bare and isinstance(line[-1], tuple | range) and isinstance(line[-2], int):
+            error.add_note(
+                f"winlose: the rule has the one coordinate {self._signature.names[0]}, so the "
+                f"{type(line[-1]).__name__} it yielded at {brief(line[-2])} was taken as one "
+                "value; yield a bare value, or use `yield from` for several moves, or wl.Sum(...) "
+                "for independent parts"
+            )
+
+    def no_verdict(self, role: str, position: Any) -> NoReturn:
+        raise TypeError(
+            f"{role} returned None at the position {brief(position)}; it must return True or False"
+        )
+
+    def returned(self, position: Any, value: Any) -> Iterator[Any] | Outcome:
+        """The moves, or the result, of a rule that is no generator."""
+        if value is None or isinstance(value, list):
+            return iter(value or ())
+        return self.stated(position, value, has_yielded=False)
+
+    def stated(self, position: Any, value: Any, has_yielded: bool) -> Outcome:
+        if isinstance(value, Outcome) and not has_yielded:
+            return value
+        if isinstance(value, Outcome):
+            mend = " after a yield; a result must come first, so test for the end before any yield"
+        elif isinstance(value, int | float):
+            mend = (
+                "; a result is wl.WIN, wl.LOSS or wl.DRAW for the player to move, and a next "
+                "position is given with yield"
+            )
+        elif isinstance(value, list):
+            mend = ", but it is a generator; write `yield from` in place of `return`"
+        else:
+            mend = (
+                "; yield each next position, or return a list of them, or return wl.WIN, wl.LOSS "
+                "or wl.DRAW"
+            )
+        error = TypeError(f"{self._where(position)} returned {brief(value)}{mend}")
+        self._blamed = id(error), position
+        raise error
+
+    def tidy(self, position: Any, iterator: Iterator[Any], yielded: Any) -> Any:
+        """A yielded position or sum, with Python's own ints and its defaults filled in."""
+        try:
+            if type(yielded) is Sum:
+                return Sum(*map(self._whole, yielded))
+            return self._whole(yielded)
+        except BadValue as bad:
+            verb = "yielded" if isinstance(iterator, types.GeneratorType) else "listed"
+            problem = f"{self._where(position, iterator)} {verb} {brief(yielded)}: {bad}"
+        raise TypeError(problem + self._likely_meaning(yielded, iterator))
+
+    def _likely_meaning(self, yielded: Any, iterator: Iterator[Any]) -> str:
+        """A second mend, where the mistake may be in the number of moves or parts."""
+        several = (list, set, Iterator)
+        if type(yielded) is Sum:
+            if len(yielded.parts) == 1 and isinstance(yielded.parts[0], several):
+                return ". If those are the parts, unpack them: wl.Sum(*parts)"
+            return ". Each part of a Sum is a whole position"
+        if not isinstance(iterator, types.GeneratorType):
+            return ". Each item of the returned list is a whole position"
+        if isinstance(yielded, several):
+            return ". If those are several moves, write `yield from`"
+        return ""
+
+    def _whole(self, yielded: Any) -> Any:
+        signature = self._signature
+        try:
+            position = plain(yielded)
+        except BadValue as bad:
+            raise BadValue(f"a position cannot be or hold {bad}") from None
+        if signature.bare:
+            return position
+        if not isinstance(position, tuple):
+            mend = f"yield {signature.describe_count()}"
+            if signature.fits(1):
+                mend = "a tuple of one is written (x,)"
+            if signature.fits(1) and signature.defaults:
+                mend += ", and a parameter that is only a setting goes after a star: (x, *, ...)"
+            raise BadValue(f"that is one value, but a position is a tuple {signature}; {mend}")
+        if not signature.fits(len(position)):
+            raise BadValue(
+                f"that has {count(len(position), 'coordinate')}, but a position is {signature}; "
+                f"yield {signature.describe_count()}"
+            )
+        return signature.completed(tuple(position))
+
+    def _where(self, position: Any, iterator: Any = None) -> str:
+        while isinstance(getattr(iterator, "gi_yieldfrom", None), types.GeneratorType):
+            iterator = iterator.gi_yieldfrom
+        frame = getattr(iterator, "gi_frame", None)
+        place = (frame.f_code.co_filename, frame.f_lineno) if frame else self._last_line(position)
+        line = f" ({describe_line(*place)})" if place else ""
+        return f"at the position {brief(position)} the rule{line}"
+
+    def _last_line(self, position: Any) -> tuple[str, int] | None:
+        """Runs the rule again to see where it returns: a finished frame keeps no line."""
+        place = None
+
+        def watch(frame: types.FrameType, event: str, _: Any) -> Any:
+            nonlocal place
+            if event == "return" and not is_ours(frame.f_code.co_filename):
+                place = frame.f_code.co_filename, frame.f_lineno
+            return watch
+
+        coordinates, tracer = self._signature.coordinates(position), sys.gettrace()
+        with contextlib.suppress(Exception):
+            try:
+                sys.settrace(watch)
+                given = self.rule(*coordinates)
+                if isinstance(given, types.GeneratorType):
+                    deque(islice(given, _core.MAX_MOVES), maxlen=0)
+            finally:
+                sys.settrace(tracer)
+        return place

@@ -1,0 +1,106 @@
+"""The coordinates that a rule, or a `start` function, takes."""
+
+import inspect
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+from winlose._model.position import BadValue, plain
+from winlose._model.text import brief, count
+
+from .options import Function, is_function
+
+_P = inspect.Parameter
+
+
+def name_of(function: Function) -> str:
+    inner = getattr(function, "func", function)
+    return str(getattr(inner, "__name__", type(inner).__name__))
+
+
+def call(role: str, function: Function, coordinates: Sequence[Any], **keywords: Any) -> Any:
+    """Calls a user's function. Its exception arrives as itself, with a note of the position."""
+    try:
+        return function(*coordinates, **keywords)
+    except Exception as error:
+        add_position_note(error, role, coordinates[0] if len(coordinates) == 1 else coordinates)
+        raise
+
+
+def require_function(role: str, function: Any, names: Sequence[str], **keywords: Any) -> None:
+    """Fails early, and clearly, if the function cannot take these coordinates."""
+    wanted = f"{role} must be a function of ({', '.join(names)})"
+    if not is_function(function):
+        mend = "; to ask a game, call a method of it, such as .wins(3)" * callable(function)
+        raise TypeError(f"{wanted}, not {brief(function)}{mend}")
+    try:
+        signature = inspect.signature(function)
+    except ValueError:
+        return
+    try:
+        signature.bind(*names, **keywords)
+    except TypeError:
+        raise TypeError(f"{wanted}, but it takes {signature}") from None
+
+
+def add_position_note(error: BaseException, role: str, position: Any) -> None:
+    error.add_note(f"winlose: raised by {role} at the position {brief(position)}")
+
+
+def _coordinate(parameter: inspect.Parameter) -> Any:
+    try:
+        return plain(parameter.default)
+    except BadValue as bad:
+        raise TypeError(
+            f"the default of the rule's coordinate {parameter.name} is or holds {bad}. If it is a "
+            "setting and no part of the position, put it after a star: "
+            f"(..., *, {parameter.name}=...)"
+        ) from None
+
+
+class Signature:
+    def __init__(self, function: Function, role: str) -> None:
+        try:
+            parameters = inspect.signature(function).parameters.values()
+        except ValueError:
+            parameters = inspect.signature(lambda *coordinates: None).parameters.values()
+        named = [p for p in parameters if p.kind in (_P.POSITIONAL_ONLY, _P.POSITIONAL_OR_KEYWORD)]
+        self.names = tuple(p.name for p in named)
+        default = _coordinate if role == "the rule" else operator.attrgetter("default")
+        self.defaults = tuple(default(p) for p in named if p.default is not p.empty)
+        self.rest = next((p.name for p in parameters if p.kind is _P.VAR_POSITIONAL), None)
+        self.required = len(self.names) - len(self.defaults)
+        #: A position is the coordinate itself, not a tuple.
+        self.bare = len(self.names) == 1 and self.rest is None
+        for p in parameters:
+            if p.kind is _P.KEYWORD_ONLY and p.default is p.empty:
+                raise TypeError(f"{role} has a keyword-only parameter {p.name}: give it a default")
+
+    def __str__(self) -> str:
+        defaults = [""] * self.required + [f"={brief(value)}" for value in self.defaults]
+        words = [name + default for name, default in zip(self.names, defaults, strict=True)]
+        return f"({', '.join(words + [f'*{self.rest}'] * (self.rest is not None))})"
+
+    def fits(self, number: int) -> bool:
+        return number >= self.required and (self.rest is not None or number <= len(self.names))
+
+    def describe_count(self) -> str:
+        if self.rest is not None:
+            return f"at least {count(self.required, 'coordinate')}"
+        least = f"{self.required} to " if self.defaults else ""
+        return least + count(len(self.names), "coordinate")
+
+    def first_names(self, number: int) -> tuple[str, ...]:
+        extra = (f"{self.rest}[{i}]" for i in range(number - len(self.names)))
+        return (*self.names[:number], *extra)
+
+    def completed(self, coordinates: tuple[Any, ...]) -> tuple[Any, ...]:
+        """With the defaults filled in."""
+        return coordinates + self.defaults[len(coordinates) - self.required :]
+
+    def position(self, coordinates: tuple[Any, ...]) -> Any:
+        coordinates = self.completed(coordinates)
+        return coordinates[0] if self.bare else coordinates
+
+    def coordinates(self, position: Any) -> tuple[Any, ...]:
+        return (position,) if self.bare else position
