@@ -1,30 +1,32 @@
 """The one class that users meet. It documents the questions and passes them on."""
 
-import inspect
-import math
 import numbers
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, overload
 
-from ._ask.answers import Answers
-from ._ask.play import END, Player, next_positions
-from ._ask.positions import Positions
+from ._ask.solver import Facade, Solver
+from ._display import line_in
 from ._laws.check import check
 from ._laws.guess.evidence import guess
 from ._laws.guess.law import Guess
-from ._laws.verify import StrategyCheck
-from ._methods.job import Job
-from ._methods.sources import engine_for
-from ._model.line import Line
-from ._model.outcome import Outcome
+from ._laws.verify import verify
 from ._model.period import Period
-from ._model.table import Table, check_question
+from ._model.question import (
+    GRUNDY,
+    OUTCOME,
+    REMOTENESS,
+    WINS,
+    Question,
+    QuestionName,
+    question_named,
+)
 from ._model.text import Words, brief
 from ._model.verdict import Verdict
-from ._parallel.dask import computed, is_lazy, job_for, lazy_answer
+from ._parallel.dask import computed, is_lazy, lazy_answer
+from ._rule.declaration import Declaration
 from ._rule.options import Function, OptionArgs, Options, check_timeout
-from ._rule.signature import Signature, call, name_of, require_function
-from ._rule.snapshot import Reads
+from ._rule.rule import Rule
+from ._rule.signature import name_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,10 +34,8 @@ if TYPE_CHECKING:
     from ._display.svg import Svg
     from ._widget.widget import Play
 
-Question = Literal["wins", "outcome", "grundy", "remoteness"]
 
-
-class Game(Reads):
+class Game(Facade):
     """A two-player game, and the questions that can be asked about it.
 
     A coordinate of a question is a value, a `range` or a NumPy integer array. Each range adds an
@@ -52,12 +52,9 @@ class Game(Reads):
 
     __module__ = "winlose"
 
-    def __init__(self, rule: Function, /, **options: Unpack[OptionArgs]) -> None:
-        self._rule = rule
-        self._options = Options().updated(options)
-        self._engine = engine_for(rule, self._options)
-        self._positions = Positions(self.name, self._engine)
-        self.__doc__ = inspect.getdoc(rule)
+    def __init__(self, rule: Function | Declaration, /, **options: Unpack[OptionArgs]) -> None:
+        self._solver = Solver(Rule(rule, Options().updated(options)))
+        self.__doc__ = self._solver.rule.doc
 
     @property
     def name(self) -> str:
@@ -67,7 +64,7 @@ class Game(Reads):
         >>> peas.name
         'peas'
         """
-        return name_of(self._rule)
+        return self._solver.rule.name
 
     @property
     def coordinates(self) -> tuple[str, ...]:
@@ -77,20 +74,20 @@ class Game(Reads):
         >>> peas.coordinates
         ('mine', 'theirs', 'used')
         """
-        signature = self._positions.signature
+        signature = self._solver.positions.signature
         return signature.names + (f"*{signature.rest}",) * (signature.rest is not None)
 
     def __repr__(self) -> str:
-        changes = self._options.changes_from(Options(board=self._options.board))
+        changes = self._solver.rule.options.changes()
         shown = (f"{n}={name_of(v) if callable(v) else brief(v)}" for n, v in changes.items())
-        return f"<Game {', '.join([f'{self.name}{self._positions.signature}', *shown])}>"
+        return f"<Game {', '.join([f'{self.name}{self._solver.positions.signature}', *shown])}>"
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from ._display.summary import summary
 
-        return summary(self)
+        return summary(self._solver)
 
-    def __call__(self, *coords: Any, **keywords: Any) -> NoReturn:
+    def __call__(self, *coords: object, **keywords: object) -> NoReturn:
         """Always raises. A decorated rule looks like a function, so it gets called by mistake."""
         name = self.name if self.name.isidentifier() else "game"
         at = ", ".join(map(brief, coords)) or "..."
@@ -99,7 +96,7 @@ class Game(Reads):
             f"{name}.moves({at}) for the next positions; change its options with {name}.using(...)"
         )
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         from ._parallel.pickling import reduce
 
         return reduce(self)
@@ -122,8 +119,8 @@ class Game(Reads):
         >>> euclid.wins(1, 1), euclid.using(misere=True).wins(1, 1)
         (True, False)
         """
-        merged: Any = vars(self._options) | options
-        return Game(self._rule, **merged)
+        rule = self._solver.rule
+        return Game(rule.declared, **(vars(rule.options) | options))
 
     def clear(self) -> None:
         """Frees what has been solved, which is otherwise kept for the next question.
@@ -133,75 +130,77 @@ class Game(Reads):
         2
         >>> chocolate.clear()
         """
-        self._engine.clear()
+        self._solver.clear()
 
     def explain(self) -> str:
-        """Says how the game is being solved, and why.
+        """Says how the last question was answered, and why other methods were passed over.
+
+        Before any question, it says what would be tried.
 
         >>> from winlose.games import euclid
+        >>> euclid.wins(25, 7)
+        True
         >>> euclid.explain()  # doctest: +ELLIPSIS
         Who wins, and by which moves, comes from a theorem: ...
         """
-        with self._job():
-            return Words(self._engine.explain())
+        return Words(self._solver.explain())
 
-    def wins(self, *coords: Any, masked: bool = False) -> Any:
+    def wins(self, *coords: object, masked: bool = False) -> Any:
         """Whether the player to move can force a win: a bool, or a bool array.
 
         >>> from winlose.games import chocolate
         >>> chocolate.wins(range(1, 7))
         array([ True, False, False,  True, False,  True])
         """
-        return self._answer("wins", coords, masked)
+        return self._answer(WINS, coords, masked)
 
-    def outcome(self, *coords: Any, masked: bool = False) -> Any:
+    def outcome(self, *coords: object, masked: bool = False) -> Any:
         """`WIN`, `DRAW` or `LOSS` for the player to move, or an int8 array of 1, 0 and −1.
 
         >>> from winlose.games import peas
         >>> peas.outcome(10, 10)
         winlose.LOSS
         """
-        return self._answer("outcome", coords, masked)
+        return self._answer(OUTCOME, coords, masked)
 
-    def grundy(self, *coords: Any, masked: bool = False) -> Any:
+    def grundy(self, *coords: object, masked: bool = False) -> Any:
         """The Sprague–Grundy value: an int, or an int64 array. Needs normal play without loops.
 
         >>> from winlose.games import chocolate
         >>> chocolate.grundy(range(1, 11))
         array([1, 0, 0, 2, 0, 2, 0, 2, 2, 2])
         """
-        return self._answer("grundy", coords, masked)
+        return self._answer(GRUNDY, coords, masked)
 
-    def remoteness(self, *coords: Any, masked: bool = False) -> Any:
+    def remoteness(self, *coords: object, masked: bool = False) -> Any:
         """Plies to the end, the winner hurrying and the loser stalling; −1 for a draw.
 
         >>> from winlose.games import euclid
         >>> euclid.remoteness(25, 7)
         5
         """
-        return self._answer("remoteness", coords, masked)
+        return self._answer(REMOTENESS, coords, masked)
 
-    def moves(self, *position: Any) -> Iterator[Any]:
+    def moves(self, *position: object) -> Iterator[Any]:
         """A lazy iterator over the next positions, in the rule's order and without repeats.
 
         >>> from winlose.games import euclid
         >>> list(euclid.moves(25, 7))
         [(18, 7), (11, 7), (4, 7)]
         """
-        return self._next_positions(self._positions.one(position, "moves"))
+        return self._solver.rule.moves(self._solver.positions.one(position, "moves"))
 
-    def winning_moves(self, *position: Any) -> list[Any]:
+    def winning_moves(self, *position: object) -> list[Any]:
         """The next positions that lose for the opponent, in the rule's order.
 
         >>> from winlose.games import euclid
         >>> euclid.winning_moves(25, 7)
         [(11, 7)]
         """
-        with self._job() as job:
-            at = self._positions.one(position, "winning_moves")
-            return Player(self._engine, job).winning_moves(at)
+        with self._solver.player() as player:
+            return player.winning_moves(self._solver.positions.one(position, "winning_moves"))
 
-    def best_move(self, *position: Any, fastest: bool = False) -> Any:
+    def best_move(self, *position: object, fastest: bool = False) -> Any:
         """A next position that keeps the outcome, or None at the end of the game.
 
         It is the first such move that is sure to make progress. With `fastest=True` the winner
@@ -211,37 +210,30 @@ class Game(Reads):
         >>> chocolate.best_move(35)
         (35, 5, 0, 0)
         """
-        return self._best_move(self._positions.one(position, "best_move"), fastest)
+        return self._solver.best_move(self._solver.positions.one(position, "best_move"), fastest)
 
-    def line(self, *position: Any, fastest: bool = False) -> list[Any]:
+    def line(self, *position: object, fastest: bool = False) -> list[Any]:
         """This position and those that `best_move` leads to, to the end or a draw's repetition.
 
         >>> from winlose.games import euclid
         >>> euclid.line(25, 7)
         [(25, 7), (11, 7), (4, 7), (4, 3), (1, 3), (1, 0)]
         """
-        with self._job() as job:
-            at = self._positions.one(position, "line")
-            return Line(Player(self._engine, job).line(at, fastest), self)
+        with self._solver.player() as player:
+            at = self._solver.positions.one(position, "line")
+            return line_in(self._solver, player.line(at, fastest))
 
-    def check(self, claim: Function, /, *coords: Any, of: Question = "wins") -> Verdict:
+    def check(self, claim: Function, /, *coords: object, of: QuestionName = "wins") -> Verdict:
         """Tests a function of the given coordinates that predicts the question `of`.
 
         >>> from winlose.games import peas
         >>> peas.check(lambda mine, theirs: mine > theirs, range(10), range(10))
         The claim holds on the 100 positions tried.
         """
-        check_question(of)
-        if not callable(claim):
-            raise TypeError(f"check takes the claim first, a function, not {brief(claim)}")
-        cells = self._positions.cells(coords)
-        require_function("the claim", claim, self._names(len(coords)))
-        with self._job() as job:
-            table = Answers(of, self._engine, self._positions, job).table(cells, masked=True)
-            return check(claim, of, cells, table, self._positions.signature, job)
+        return check(self._solver, claim, coords, question_named(of))
 
     def verify(
-        self, strategy: Function, /, *position: Any, player: Literal["first", "second"] = "first"
+        self, strategy: Function, /, *position: object, player: Literal["first", "second"] = "first"
     ) -> Verdict:
         """Plays a strategy, from coordinates to the next position, against every defence.
 
@@ -253,13 +245,11 @@ class Game(Reads):
         """
         if player not in ("first", "second"):
             raise ValueError(f'player must be "first" or "second", not {brief(player)}')
-        with self._job() as job:
-            at = self._positions.one(position, "verify")
-            players = ("strategy", "opponent") if player == "first" else ("opponent", "strategy")
-            line = Line([at], self, players)
-            return StrategyCheck(self._engine, strategy, job).run(line, player == "first")
+        players = ("strategy", "opponent") if player == "first" else ("opponent", "strategy")
+        line = line_in(self._solver, [self._solver.positions.one(position, "verify")], players)
+        return verify(self._solver, strategy, line, player == "first")
 
-    def guess(self, *coords: Any, of: Question = "wins", timeout: float = 5) -> Guess | None:
+    def guess(self, *coords: object, of: QuestionName = "wins", timeout: float = 5) -> Guess | None:
         """The simplest formula that fits a table of one to three axes, or None if none convinces.
 
         It is fitted to part of the table, and confirmed on the rest and on larger positions.
@@ -268,11 +258,13 @@ class Game(Reads):
         >>> chocolate.using(theorem=False).guess(range(1, 60))  # doctest: +ELLIPSIS
         The mover loses exactly when n is prime. Fitted to 44 positions and confirmed on ...
         """
-        check_question(of)
+        question_named(of)
         check_timeout(timeout)
-        with self._job() as job:
-            cells = self._positions.cells(coords)
-            return guess(of, cells, self._positions.signature, self._table, timeout, job)
+        solver = self._solver
+        with solver.job() as job:
+            cells = self._solver.positions.cells(coords)
+            tabulate = lambda at, of, deadline: solver.table(question_named(of), at, deadline)
+            return guess(of, cells, self._solver.positions.signature, tabulate, timeout, job)
 
     def prove(
         self, claim: Function, /, strategy: Function | None = None, timeout: float = 30
@@ -289,7 +281,7 @@ class Game(Reads):
         """
         from ._laws.prove.proof import prove
 
-        return prove(self, claim, strategy, timeout)
+        return prove(self._solver, claim, strategy, timeout)
 
     def period(self, limit: int | None = None) -> Period | None:
         """The proved period of a heap game's Grundy values, or None if `limit` heaps prove none.
@@ -306,14 +298,12 @@ class Game(Reads):
                 raise TypeError(f"limit must be an integer, such as 10**6, not {brief(limit)}")
             if limit < 0:
                 raise ValueError(f"limit is a number of heaps, so it cannot be {brief(limit)}")
-        if self._options.misere:
+        if self._solver.rule.options.misere:
             raise ValueError("period is that of the Grundy values, which a misère game lacks")
-        if self._options.compile is False:
-            return self.using(compile=None).period(limit)
-        with self._job() as job:
-            return self._engine.period(None if limit is None else int(limit), job)
+        with self._solver.job() as job:
+            return self._solver.chooser.period(None if limit is None else int(limit), job)
 
-    def plot(self, *coords: Any, of: Question = "wins", ax: "Axes | None" = None) -> "Axes":
+    def plot(self, *coords: object, of: QuestionName = "wins", ax: "Axes | None" = None) -> "Axes":
         """Draws the question `of` over one or two axes, the first of them across.
 
         >>> from winlose.games import euclid
@@ -322,11 +312,11 @@ class Game(Reads):
         """
         from ._display.plot import plot
 
-        return plot(self, computed(coords), of, ax)
+        return plot(self._solver, computed(coords), question_named(of), ax)
 
     def tree(
         self,
-        *position: Any,
+        *position: object,
         depth: int | None = None,
         winning_only: bool = False,
         ax: "Axes | None" = None,
@@ -340,9 +330,11 @@ class Game(Reads):
         """
         from ._display.tree import tree
 
-        return tree(self, self._positions.one(position, "tree"), depth, ax, winning_only)
+        return tree(
+            self._solver, self._solver.positions.one(position, "tree"), depth, ax, winning_only
+        )
 
-    def board(self, *position: Any) -> "Svg":
+    def board(self, *position: object) -> "Svg":
         """The position as SVG: a string that a notebook shows as a picture, with `.save(path)`.
 
         >>> from winlose.games import chocolate
@@ -351,66 +343,24 @@ class Game(Reads):
         """
         from ._display.board import board
 
-        return board(self, self._positions.one(position, "board"))
+        return board(self._solver, self._solver.positions.one(position, "board"))
 
-    def play(self, *position: Any) -> "Play":
+    def play(self, *position: object) -> "Play":
         """A notebook widget in which you play against the solver. It needs the extra `notebook`.
 
         >>> from winlose.games import euclid
         >>> euclid.play(25, 7)
         <Playing euclid at 25, 7. Your move. A running notebook shows the board.>
         """
-        start = self._positions.one(position, "play")
+        start = self._solver.positions.one(position, "play")
         from ._widget.widget import Play
 
-        return Play(self, start)
+        return Play(self._solver, start)
 
-    def _reads(self) -> list[Any]:
-        return [self._rule, *vars(self._options).values()]
-
-    def _job(self) -> Job:
-        return job_for(self._engine, self.name)
-
-    def _answer(self, question: str, coords: Sequence[Any], masked: bool) -> Any:
+    def _answer(self, question: Question, coords: Sequence[object], masked: bool) -> object:
         if is_lazy(coords):
             return lazy_answer(self, question, coords, masked)
-        with self._job() as job:
-            return Answers(question, self._engine, self._positions, job).to(coords, masked)
-
-    # What the pictures use. Positions here are whole and possible.
-
-    def _names(self, number: int) -> tuple[str, ...]:
-        return self._positions.signature.first_names(number)
-
-    def _table(self, coords: Sequence[Any], of: str, deadline: float = math.inf) -> Table:
-        check_question(of)
-        with self._job() as job:
-            job.deadline = deadline
-            cells = self._positions.cells(coords)
-            return Answers(of, self._engine, self._positions, job).table(cells, masked=True)
-
-    def _next_positions(self, position: Any) -> Iterator[Any]:
-        return next_positions(self._engine, position)
-
-    def _outcome_of(self, position: Any) -> Outcome | None:
-        with self._job() as job:
-            outcome = Player(self._engine, job).answer("outcome", position)
-        return None if outcome is None else Outcome(outcome)
-
-    def _best_move(self, position: Any, fastest: bool = False) -> Any:
-        with self._job() as job:
-            move = Player(self._engine, job).best_move(position, fastest)
-        return None if move is END else move
-
-    def _draw(self, position: Any) -> Any:
-        """Calls the option `board`, which may take the position whole or by its coordinates."""
-        board = self._options.board
-        assert board is not None
-        signature = Signature(board, "board")
-        whole = signature.rest is None and signature.required <= 1 and signature.fits(1)
-        names_them = signature.names == self._engine.signature.names
-        coordinates = self._engine.signature.coordinates(position)
-        return call("board", board, (position,) if whole and not names_them else coordinates)
+        return self._solver.answer(question, coords, masked)
 
 
 @overload

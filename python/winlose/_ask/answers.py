@@ -1,65 +1,64 @@
-"""Wins, outcomes, Grundy values and remoteness, for one position or a table."""
+"""A question's answer as the user gets it, for one position or a table."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import islice
 
-from winlose._methods.engine import Engine
+from winlose._methods.batch import Listed, Spanned
 from winlose._methods.job import Job
 from winlose._methods.stops import TimedSum
 from winlose._model.cells import Cells
-from winlose._model.outcome import Outcome
-from winlose._model.sum import Sum
+from winlose._model.position import Position
+from winlose._model.question import Question
+from winlose._model.sum import is_sum
 from winlose._model.table import IMPOSSIBLE, Gap, Table
 
-from .play import Player, undecided
-from .positions import Positions, is_sum
+from .chooser import Chooser
+from .positions import Positions
+from .sums import Asker, undecided
 
-_SCALARS: dict[str, Any] = {"wins": bool, "outcome": Outcome, "grundy": int, "remoteness": int}
-_NOUNS = {"wins": "who wins", "grundy": "the Grundy value"}
-
-
-class _StartsWithSum(Exception):
-    """`start` returned a sum, which engines do not take."""
+#: Positions of `start` listed at a time. Each list is planned by itself, so long ones save work.
+_CHUNK = 1 << 18
 
 
 class Answers:
     """Answers one question, on behalf of one job."""
 
-    def __init__(self, question: str, engine: Engine, positions: Positions, job: Job) -> None:
+    def __init__(
+        self, question: Question, chooser: Chooser, positions: Positions, job: Job
+    ) -> None:
         self._question = question
-        self._engine, self._positions, self._job = engine, positions, job
-        self._player = Player(engine, job)
+        self._chooser, self._positions, self._job = chooser, positions, job
+        self._asker = Asker(chooser, job)
 
-    def to(self, given: Sequence[Any], masked: bool) -> Any:
-        if is_sum(given):
-            position = self._positions.of_sum(given[0])
-        else:
-            cells = self._positions.cells(given)
-            if cells.shape:
-                return self.table(cells, masked).result()
-            position = self._positions.of_cell(cells.values)
+    def to(self, given: Sequence[object], masked: bool) -> object:
+        read = self._positions.read(given)
+        if isinstance(read, Cells):
+            return self.table(read, masked).result()
         if not masked:
-            return self._scalar(position)
-        table = Table(self._question, (), True, self._job)
-        self._put(table, 0, position)
+            return self._scalar(read)
+        table = self._job.new_table(self._question, (), masked)
+        self._put(table, 0, read)
         return table.result()
 
-    def _scalar(self, position: Any, hint: str = "") -> Any:
-        answer = self._player.answer(self._question, self._positions.possible(position, hint))
+    def _scalar(self, position: Position, hint: str = "") -> object:
+        answer = self._asker.answer(self._question, self._positions.possible(position, hint))
         if answer is None:
-            raise undecided(_NOUNS.get(self._question, f"the {self._question}"), position)
-        return _SCALARS[self._question](answer)
+            raise undecided(self._question.noun, position, can_mask=True)
+        return self._question.scalar(answer)
 
-    def _put(self, table: Table, cell: int, position: Any) -> None:
+    def _put(self, table: Table, cell: int, position: Position) -> None:
         if self._positions.impossibility(position):
             table.put(cell, None, IMPOSSIBLE)
         else:
-            table.put(cell, self._player.answer(self._question, position))
+            table.put(cell, self._asker.answer(self._question, position))
 
     def table(self, cells: Cells, masked: bool) -> Table:
-        table = Table(self._question, cells.shape, masked, self._job)
+        table = self._job.new_table(self._question, cells.shape, masked)
         try:
-            self._fill(cells, table)
+            if cells.count and not self._fill_at_once(cells, table):
+                for self._job.cells_done, coordinates in enumerate(cells):
+                    self._put(table, self._job.cells_done, self._positions.of_cell(coordinates))
+                    self._job.report()
         except Gap as gap:
             cell = gap.args[0]
         else:
@@ -69,20 +68,19 @@ class Answers:
         self._scalar(position, "; ask with masked=True to leave such cells out")
         raise ValueError("the game's functions gave different answers for the same position")
 
-    def _fill(self, cells: Cells, table: Table) -> None:
-        question, engine, job = self._question, self._engine, self._job
+    def _fill_at_once(self, cells: Cells, table: Table) -> bool:
+        """False if there are sums that the methods do not take."""
+        chooser, job = self._chooser, self._job
         try:
-            if cells.shape and engine.options.start is None:
-                return engine.fill(question, cells, table, job)
-            return engine.fill_from(question, map(self._whole, cells), table, job)
-        except (_StartsWithSum, TimedSum):
-            pass
-        for job.cells_done, coordinates in enumerate(cells):
-            self._put(table, job.cells_done, self._positions.of_cell(coordinates))
-            job.report()
-
-    def _whole(self, coordinates: tuple[Any, ...]) -> Any:
-        position = self._positions.of_cell(coordinates)
-        if type(position) is Sum:
-            raise _StartsWithSum
-        return position
+            if cells.shape and chooser.rule.options.start is None:
+                chooser.fill(Spanned(cells, chooser.rule), table, job)
+                return True
+            positions = map(self._positions.of_cell, cells)
+            for job.cells_done in range(0, cells.count, _CHUNK):
+                chunk = list(islice(positions, _CHUNK))
+                if any(map(is_sum, chunk)):
+                    return False
+                chooser.fill(Listed(chunk), table.part(job.cells_done, len(chunk)), job)
+        except TimedSum:
+            return False
+        return True

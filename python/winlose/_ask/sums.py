@@ -1,55 +1,91 @@
-"""Remoteness where games split. It does not follow from the parts, so sums are searched whole."""
+"""Questions about a position that may be a sum, put in terms of its parts."""
 
-import dataclasses
-from collections import Counter
-from collections.abc import Generator
-from typing import Any
+import contextlib
+from collections.abc import Iterator
 
-from winlose._methods.cpython import InterpretedEngine
-from winlose._methods.engine import Engine
+from winlose import _core
+from winlose._core import Reason
 from winlose._methods.job import Job
-from winlose._model.outcome import Outcome
-from winlose._model.sum import Sum
-from winlose._rule.signature import Signature
+from winlose._methods.stops import Declined, TimedSum, error_for
+from winlose._model.errors import Undecided
+from winlose._model.position import Position
+from winlose._model.question import GRUNDY, Question
+from winlose._model.sum import is_sum, moves_in_sum, parts_of
+from winlose._model.text import brief
 
-#: Whether it is a sum; then the position, or the sum's parts with their counts.
-_State = tuple[bool, Any]
-_NONE = object()
+from .chooser import Chooser
+from .whole_sums import ask_whole
+
+#: What it takes to remember a move, so as not to repeat it.
+_MOVE_BYTES = 150
 
 
-def ask_whole(engine: Engine, question: str, position: Any, job: Job) -> int | None:
-    """Answers in a game of its own, whose positions are those of `engine` and sums of them."""
+def undecided(what: str, position: Position, can_mask: bool = False) -> Undecided:
+    """`can_mask` says whether the question takes `masked=`."""
+    mask = ", or ask for a table with masked=True to leave such cells out" if can_mask else ""
+    return Undecided(
+        f"{what} at {brief(position)} could be changed by positions beyond the bound; widen it "
+        f"with game.using(bound=...){mask}"
+    )
 
-    def has_move(part: Any) -> bool:
-        return engine.is_beyond(part) or next(engine.moves(part), _NONE) is not _NONE
 
-    def state(position: Any) -> _State:
-        if type(position) is not Sum:
-            return False, position
-        for part in position:
-            engine.ask("grundy", part, job)  # Raises where a sum has no meaning.
-        return joined(Counter(), position)
+class Asker:
+    """Asks on behalf of one job."""
 
-    def joined(others: Counter[Any], move: Any) -> _State:
-        parts = Counter(filter(has_move, move if type(move) is Sum else [move]))
-        return True, frozenset((others + parts).items())
+    def __init__(self, chooser: Chooser, job: Job) -> None:
+        self._chooser, self.rule, self.job = chooser, chooser.rule, job
 
-    def rule(is_sum: bool, held: Any) -> Generator[_State, None, Outcome | None]:
-        if is_sum:
-            parts = Counter(dict(held))
-            for part in parts:
-                others = parts - Counter([part])
-                yield from (joined(others, move) for move in engine.moves(part))
-        elif has_move(held):
-            yield from map(state, engine.moves(held))
-        else:
-            return Outcome(engine.ask("outcome", held, job) or 0)
-        return None
+    def answer(self, question: Question, position: Position) -> int | None:
+        """For a possible position, or None if it is undecided."""
+        misere = self.rule.options.misere
+        if not is_sum(position) and not (misere and question.needs_normal_play):
+            with contextlib.suppress(TimedSum):
+                return self._chooser.ask(question, position, self.job)
+        if misere:
+            raise error_for(Reason.MISERE, [position], self.job)
+        if not question.follows_from_grundy:
+            return ask_whole(self._chooser, question, position, self.job)
+        total = 0
+        for part in parts_of(position):
+            value = self._chooser.ask(GRUNDY, part, self.job)
+            if value is None:
+                return None
+            total ^= value
+        return question.of_grundy(total)
 
-    def bound(is_sum: bool, held: Any) -> bool:
-        return not any(map(engine.is_beyond, dict(held) if is_sum else [held]))
+    def moves(self, position: Position) -> Iterator[Position]:
+        """The next positions, within the limit on their number."""
+        for number, move in enumerate(self.rule.moves(position)):
+            if number >= _core.MAX_MOVES:
+                raise error_for(Reason.MOVES, [position], self.job)
+            if number * _MOVE_BYTES > self.job.memory:
+                raise error_for(Reason.MEMORY, [position], self.job)
+            self.job.step()
+            yield move
 
-    options = dataclasses.replace(engine.options, valid=None, bound=engine.options.bound and bound)
-    whole = InterpretedEngine(rule, Signature(rule, "the rule"), options)
-    whole.stores, whole.store = engine.stores, "whole sums"
-    return whole.ask(question, state(position), job)
+    def known_winning_moves(self, position: Position, most: int | None) -> Iterator[Position]:
+        """As `Method.moves_to` the value 0. Raises `Declined` if every move must be tried."""
+        if not is_sum(position):
+            return self._chooser.moves_to(position, 0, most, self.job)
+        total = self.answer(GRUNDY, position)
+        if total is None:
+            raise Declined("a part is undecided")
+
+        def moves_in(part: Position) -> Iterator[Position]:
+            """A move wins if it changes its part's Grundy value by that of the whole."""
+            target = total ^ self._grundy(part)
+            try:
+                return self._chooser.moves_to(part, target, most, self.job)
+            except Declined:
+                return (move for move in self.moves(part) if self._grundy(move) == target)
+
+        return moves_in_sum(moves_in, position) if total else iter(())
+
+    def _grundy(self, position: Position) -> int:
+        value = self.answer(GRUNDY, position)
+        if value is None:
+            raise undecided(GRUNDY.noun, position)
+        return value
+
+    def line_size(self, position: Position) -> int:
+        return max(map(self._chooser.line_size, parts_of(position)), default=0)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
-from winlose import Sum
+from winlose._ask.solver import Solver
+from winlose._model.position import Position
+from winlose._model.sum import Sum
 from winlose._model.text import brief
+from winlose._rule.signature import Signature, call
 
 from . import heaps, squares, svg
+from .builtin import BuiltinBoard
 from .labels import compact, label, shorten
 from .svg import Drawing, Svg
-
-if TYPE_CHECKING:
-    from winlose import Game
 
 __all__ = ["Svg", "board", "sealed", "size_of"]
 
@@ -31,34 +31,33 @@ class _Foreign(Svg):
         return svg.card(_embedded(self), "board")
 
 
-def _draws_with_ours(game: Game) -> bool:
-    draw = getattr(game._options.board, "func", None)
-    return str(getattr(draw, "__module__", "")).startswith("winlose.")
+def _draws_with_ours(solver: Solver) -> bool:
+    return isinstance(solver.rule.options.board, BuiltinBoard)
 
 
-def board(game: Game, position: Any) -> Svg:
-    if game._options.board is not None and not isinstance(position, Sum):
-        return (Svg if _draws_with_ours(game) else _Foreign)(_own(game, position))
-    return Svg(svg.card(_drawing(game, position), f"{game.name}: {label(position)}"))
+def board(solver: Solver, position: Position) -> Svg:
+    if solver.rule.options.board is not None and not isinstance(position, Sum):
+        return (Svg if _draws_with_ours(solver) else _Foreign)(_own(solver, position))
+    return Svg(svg.card(_drawing(solver, position), f"{solver.rule.name}: {label(position)}"))
 
 
-def sealed(game: Game, position: Any) -> str:
+def sealed(solver: Solver, position: Position) -> str:
     """The board, safe to put in a page: a user's picture is an image, in which no script runs."""
-    if _draws_with_ours(game):
-        return str(board(game, position))
-    return svg.card(_drawing(game, position), f"{game.name}: {label(position)}")
+    if _draws_with_ours(solver):
+        return str(board(solver, position))
+    return svg.card(_drawing(solver, position), f"{solver.rule.name}: {label(position)}")
 
 
-def _drawing(game: Game, position: Any) -> Drawing:
+def _drawing(solver: Solver, position: Position) -> Drawing:
     if isinstance(position, Sum):
-        return _sum(game, position)
-    if game._options.board is not None:
-        return _embedded(_own(game, position))
-    return _coordinates(game, position)
+        return _sum(solver, position)
+    if solver.rule.options.board is not None:
+        return _embedded(_own(solver, position))
+    return _coordinates(solver, position)
 
 
-def _sum(game: Game, position: Sum) -> Drawing:
-    parts = [_drawing(game, part) for part in position.parts[:_MOST_PARTS]]
+def _sum(solver: Solver, position: Sum) -> Drawing:
+    parts = [_drawing(solver, part) for part in position.parts[:_MOST_PARTS]]
     if not parts:
         return svg.line_of_text("nothing left", svg.FAINT)
     if hidden := len(position.parts) - len(parts):
@@ -67,9 +66,9 @@ def _sum(game: Game, position: Sum) -> Drawing:
     return svg.beside([drawing for part in parts for drawing in (plus, part)][1:], gap=16)
 
 
-def _coordinates(game: Game, position: Any) -> Drawing:
+def _coordinates(solver: Solver, position: Position) -> Drawing:
     # The rule's own coordinates: with `start=`, questions take others.
-    signature = game._engine.signature
+    signature = solver.rule.signature
     values = signature.coordinates(position)
     names = signature.first_names(len(values))
     if signature.bare and type(position) is tuple and all(type(v) is int for v in position):
@@ -90,8 +89,15 @@ def _row(name: str, value: object) -> tuple[str, Drawing]:
     return f"{name} = {shorten(compact(value))}", Drawing(0, 0, "")
 
 
-def _own(game: Game, position: Any) -> str:
-    picture: object = game._draw(position)
+def _own(solver: Solver, position: Position) -> str:
+    """Calls the option `board`, which may take the position whole or by its coordinates."""
+    draw, own = solver.rule.options.board, solver.rule.signature
+    assert draw is not None
+    takes = Signature(draw, "board")
+    whole = (
+        takes.rest is None and takes.required <= 1 and takes.fits(1) and takes.names != own.names
+    )
+    picture: object = call("board", draw, (position,) if whole else own.coordinates(position))
     if not isinstance(picture, str) or "<svg" not in picture:
         raise TypeError(
             f"board= must return the text of an <svg> element, "

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from winlose import Sum
+from winlose._ask.solver import Solver
+from winlose._model.sum import Sum
 from winlose._model.text import brief
 
 from .squares import rows_of
 
-if TYPE_CHECKING:
-    from winlose import Game
-
 _LONGEST = 60
 
 
-def game_name(game: Game) -> str:
-    name = "game" if game.name == "<lambda>" else game.name
-    return f"{name} (misère)" if game._options.misere else name
+def game_name(solver: Solver) -> str:
+    name = "game" if solver.rule.name == "<lambda>" else solver.rule.name
+    return f"{name} (misère)" if solver.rule.options.misere else name
 
 
 def label(position: object) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -14,8 +14,11 @@ from matplotlib.colors import ListedColormap, Normalize, SymLogNorm, to_hex, to_
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
-from winlose import Outcome
-from winlose._model.table import IMPOSSIBLE, UNDECIDED, check_question
+from winlose._ask.solver import Solver
+from winlose._model.outcome import Outcome
+from winlose._model.position import Coordinates
+from winlose._model.question import OUTCOME, WINS, Question
+from winlose._model.table import IMPOSSIBLE, UNDECIDED
 
 from . import grid, style
 from .grid import Scale
@@ -23,11 +26,6 @@ from .labels import compact, game_name, shorten
 from .raster import Cells, Raster, mostly_mixed
 from .style import Kind
 from .ticks import integer_ticks, logarithmic_ticks
-
-if TYPE_CHECKING:
-    from winlose import Game
-
-_QUANTITIES = {"grundy": "Grundy value", "remoteness": "remoteness"}
 
 # What a cell shows. The first two make a table of wins its own table of cells.
 _LOSS, _WIN, _DRAW, _NO_WIN, _NUMBER, _IMPOSSIBLE, _UNDECIDED = range(7)
@@ -49,62 +47,62 @@ _DARKEST_BESIDE_LOSS = 0.63
 _BELOW_LABEL = 38
 
 
-def plot(game: Game, coords: tuple[Any, ...], of: str, ax: Axes | None) -> Axes:
-    check_question(of)
+def plot(solver: Solver, coords: Coordinates, of: Question, ax: Axes | None) -> Axes:
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
-    names = game._names(len(coords))
+    names = solver.positions.signature.first_names(len(coords))
     grid.check(names, coords)
-    values, cells = _ask(game, coords, of)
+    values, cells = _ask(solver, coords, of)
     scales = grid.scales(names, coords, cells.shape)
     values, cells = grid.arrange(values, scales), grid.arrange(cells, scales)
     kinds = {code: kind for code, kind in _KINDS.items() if (cells == code).any()}
-    if of == "grundy" and _LOSS in kinds:
+    if of.quantity and _LOSS in kinds:
         kinds[_LOSS] = _ZERO
 
     if ax is None:
         ax = style.new_axes(*_figure_size(scales, of))
-    if len(scales) == 1 and of in _QUANTITIES:
-        handles = _points(ax, scales[0], values[:, 0], cells[:, 0], kinds, _QUANTITIES[of])
+    if len(scales) == 1 and of.quantity:
+        handles = _points(ax, scales[0], values[:, 0], cells[:, 0], kinds, of.quantity)
     else:
-        handles = _table(ax, scales, values, cells, kinds, _QUANTITIES.get(of))
+        handles = _table(ax, scales, values, cells, kinds, of.quantity)
     for axis, scale in zip((ax.xaxis, ax.yaxis), scales, strict=False):
         axis.set_label_text(style.literal(scale.label))
         integer_ticks(axis, scale.centres)
-    ax.set_title(style.literal(_title(game_name(game), names, coords, scales)))
+    ax.set_title(style.literal(_title(game_name(solver), names, coords, scales)))
     style.legend(ax, handles, _BELOW_LABEL)
     return ax
 
 
-def _ask(game: Game, coords: tuple[Any, ...], of: str) -> tuple[NDArray[Any], Cells]:
+def _ask(solver: Solver, coords: Coordinates, of: Question) -> tuple[NDArray[Any], Cells]:
     """The answers, and what kind of cell each makes."""
     # `wins` alone would show a draw as a loss.
-    table = game._table(coords, "outcome" if of == "wins" else of)
+    table = solver.table(of if of.quantity else OUTCOME, coords)
     values, gaps = table.values, table.gaps
-    if of in _QUANTITIES:
+    if of.quantity:
         cells = np.full(values.shape, _NUMBER, np.uint8)
-        special, code = (0, _LOSS) if of == "grundy" else (-1, _DRAW)
-        cells[values == special] = code
+        if of.special:
+            number, outcome = of.special
+            cells[values == number] = _LOSS if outcome == Outcome.LOSS else _DRAW
     else:
         cells = (values == int(Outcome.WIN)).view(np.uint8)
         cells[values == int(Outcome.DRAW)] = _DRAW
     if gaps.any():
         cells[gaps == IMPOSSIBLE] = _IMPOSSIBLE
         cells[gaps == UNDECIDED] = _UNDECIDED
-        if of == "wins" and (gaps == UNDECIDED).any():
+        if of is WINS and (gaps == UNDECIDED).any():
             # A bound may rule out a win and still leave open whether it is a loss or a draw.
-            cells[(gaps == UNDECIDED) & (game._table(coords, of).gaps == 0)] = _NO_WIN
-    if of == "wins":
+            cells[(gaps == UNDECIDED) & (solver.table(of, coords).gaps == 0)] = _NO_WIN
+    if of is WINS:
         values = cells == _WIN
     return (np.ma.masked_array(values, cells >= _IMPOSSIBLE) if gaps.any() else values), cells
 
 
-def _figure_size(scales: list[Scale], of: str) -> tuple[float, float]:
+def _figure_size(scales: list[Scale], of: Question) -> tuple[float, float]:
     if len(scales) == 1:
-        return 8, 3.4 if of in _QUANTITIES else 1.7
+        return 8, 3.4 if of.quantity else 1.7
     across, up = (len(scale.centres) for scale in scales)
     height = 1.4 + 4.8 * float(np.clip(up / across, 0.4, 1))
-    return (6.6 if of in _QUANTITIES else 5.8), height
+    return (6.6 if of.quantity else 5.8), height
 
 
 def _table(
@@ -241,7 +239,7 @@ def _points(
     return handles
 
 
-def _title(name: str, names: Sequence[str], coords: tuple[Any, ...], scales: list[Scale]) -> str:
+def _title(name: str, names: Sequence[str], coords: Coordinates, scales: list[Scale]) -> str:
     """The game, and the coordinates that are on neither axis."""
     shown = {scale.coordinate for scale in scales}
     rest = [

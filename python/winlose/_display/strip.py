@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
 
+from winlose._ask.solver import Solver
 from winlose._model.markup import FAINT, block, tag
+from winlose._model.position import Position
 from winlose._model.text import count
 
 from .board import sealed, size_of
 from .labels import label
 from .svg import data_url
-
-if TYPE_CHECKING:
-    from winlose import Game
 
 _MOST, _HEAD, _TAIL = 12, 7, 3
 _BOX = 420, 130
@@ -23,11 +21,11 @@ _ROW = "display:flex;align-items:center"
 _ARROW = tag("div", "→", f"padding:0 8px;{FAINT}")
 
 
-def strip(game: Game, line: Sequence[Any], players: tuple[str, str]) -> str:
+def strip(solver: Solver, line: Sequence[Position], players: tuple[str, str]) -> str:
     """`players` names those who make the odd and the even moves."""
     length = len(line)
     shown = range(length) if length <= _MOST else [*range(_HEAD), *range(length - _TAIL, length)]
-    pictures = [_picture(game, line[ply]) for ply in shown]
+    pictures = [_picture(solver, line[ply]) for ply in shown]
     # One scale for all, so that what shrinks in the game is seen to shrink.
     scale = min(
         [_SCALE, *(min(_BOX[0] / p[1], _BOX[1] / p[2]) for p in pictures if p and p[1] and p[2])]
@@ -42,9 +40,9 @@ def strip(game: Game, line: Sequence[Any], players: tuple[str, str]) -> str:
     return block("".join(cells), f"{_ROW};flex-wrap:wrap")
 
 
-def _picture(game: Game, position: Any) -> tuple[str, float, float] | None:
+def _picture(solver: Solver, position: Position) -> tuple[str, float, float] | None:
     try:
-        text = sealed(game, position)
+        text = sealed(solver, position)
         return text, *size_of(text)
     except Exception:
         # The captions still tell the line, and `game.board` reports the fault.

@@ -9,37 +9,35 @@ import inspect
 import re
 import textwrap
 from html import escape
-from typing import TYPE_CHECKING, Any
 
+from winlose._ask.solver import Solver
 from winlose._compile.source import source_of
 from winlose._compile.values import Unsupported
 from winlose._model.markup import FAINT, GREY, code, listing, panel, tag, words
 from winlose._model.text import brief
-from winlose._rule.options import Options
-
-if TYPE_CHECKING:
-    from winlose import Game
 
 _MOST_LINES = 30
 
 
-def summary(game: Game) -> dict[str, str]:
+def summary(solver: Solver) -> dict[str, str]:
     """As a MIME bundle."""
-    rule = game._rule.func if isinstance(game._rule, functools.partial) else game._rule
-    paragraphs = _paragraphs(inspect.getdoc(rule) or "")
+    rule, doc = solver.rule.function, solver.rule.doc
+    if isinstance(rule, functools.partial):
+        rule, doc = rule.func, inspect.getdoc(rule.func)
+    paragraphs = _paragraphs(doc or "")
     source = "" if paragraphs else _source(rule)
     facts = {
-        "Coordinates": [str(game._positions.signature)[1:-1]],
-        "Options": _options(game),
-        "Ask": _questions(game),
+        "Coordinates": [str(solver.positions.signature)[1:-1]],
+        "Options": _options(solver),
+        "Ask": _questions(solver),
     }
     facts = {heading: items for heading, items in facts.items() if items}
 
     rules = "\n\n".join(p if "\n" in p else textwrap.fill(p, 88) for p in paragraphs) or source
     rows = [f"{heading + ':':13}{'  '.join(items)}" for heading, items in facts.items()]
-    text = "\n\n".join(filter(None, [f"The game {game.name}", rules, "\n".join(rows)]))
+    text = "\n\n".join(filter(None, [f"The game {solver.rule.name}", rules, "\n".join(rows)]))
 
-    body = words(game.name, "font-weight:bold;font-size:115%")
+    body = words(solver.rule.name, "font-weight:bold;font-size:115%")
     body += "".join(words(paragraph, "white-space:pre-wrap") for paragraph in paragraphs)
     body += listing(source) if source else ""
     for heading, items in facts.items():
@@ -57,7 +55,7 @@ def _paragraphs(docstring: str) -> list[str]:
     ]
 
 
-def _source(function: Any) -> str:
+def _source(function: object) -> str:
     text = ""
     if inspect.isfunction(function):
         with contextlib.suppress(Unsupported):
@@ -70,23 +68,22 @@ def _source(function: Any) -> str:
     return "\n".join(lines[:_MOST_LINES] + ["    …"] * (len(lines) > _MOST_LINES))
 
 
-def _options(game: Game) -> list[str]:
-    changes = game._options.changes_from(Options(board=game._options.board))
-    return [f"{name}={_value(value)}" for name, value in changes.items()]
+def _options(solver: Solver) -> list[str]:
+    return [f"{name}={_value(value)}" for name, value in solver.rule.options.changes().items()]
 
 
-def _value(value: Any) -> str:
+def _value(value: object) -> str:
     name = getattr(value, "__name__", None)
     return (name == "<lambda>" and _source(value)) or name or brief(value)
 
 
-def _questions(game: Game) -> list[str]:
-    signature = game._positions.signature
+def _questions(solver: Solver) -> list[str]:
+    signature = solver.positions.signature
     names = list(signature.names[: max(signature.required, 1)])
     at = ", ".join(names + [f"*{signature.rest}"] * (signature.rest is not None))
     questions = [f".{question}({at})" for question in ("wins", "best_move", "line", "play")]
     axes = len(names) + 2 * (signature.rest is not None)
-    if axes <= 2 and not game._positions._takes_tuple:
+    if axes <= 2 and not solver.positions.takes_tuple:
         ranges = ", ".join(["range(1, 40)"] * axes)
         questions += [f".plot({ranges})", f".guess({ranges})"]
     return [*questions, ".explain()"]

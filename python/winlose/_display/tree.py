@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -16,16 +16,16 @@ from matplotlib.patches import FancyBboxPatch, Patch
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from winlose import Outcome, Sum
+from winlose._ask.solver import Solver
+from winlose._model.outcome import Outcome
+from winlose._model.position import Position
+from winlose._model.sum import Sum
 from winlose._model.text import brief
 
 from . import style
 from .labels import board_label, game_name, label
 from .layout import Layout, Pair, lay_out
 from .unfold import Node, unfold
-
-if TYPE_CHECKING:
-    from winlose import Game
 
 _FONT = 10
 _LEGIBLE = 4.5
@@ -57,15 +57,17 @@ class _Label(Text):
         super().draw(renderer)
 
 
-def tree(game: Game, position: Any, depth: int | None, ax: Axes | None, winning_only: bool) -> Axes:
+def tree(
+    solver: Solver, position: Position, depth: int | None, ax: Axes | None, winning_only: bool
+) -> Axes:
     if depth is not None and not isinstance(depth, Integral):
         raise TypeError(f"depth must be an integer or None, not {brief(depth)}")
     if depth is not None and depth < 0:
         raise ValueError(f"depth must not be negative, but is {brief(depth)}")
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
-    nodes = unfold(game, position, depth, winning_only)
-    boards = {node: _board_label(game, node.position) for node in nodes}
+    nodes = unfold(solver, position, depth, winning_only)
+    boards = {node: _board_label(solver, node.position) for node in nodes}
     font = FontProperties(family=["monospace"] if any(boards.values()) else None, size=_FONT)
     labels = {node: _marked(boards[node] or label(node.position), node.cut) for node in nodes}
     sizes = {node: _box_size(words, font) for node, words in labels.items()}
@@ -88,7 +90,7 @@ def tree(game: Game, position: Any, depth: int | None, ax: Axes | None, winning_
     ax.set_ylim(height - _MARGIN, -_MARGIN)
     ax.set_aspect("equal")
     ax.set_axis_off()
-    title = game_name(game)
+    title = game_name(solver)
     if winning_only:
         winner = "first" if nodes[0].outcome == Outcome.WIN else "second"
         title += f": how the {winner} player wins"
@@ -96,10 +98,10 @@ def tree(game: Game, position: Any, depth: int | None, ax: Axes | None, winning_
     return ax
 
 
-def _board_label(game: Game, position: Any) -> str | None:
+def _board_label(solver: Solver, position: Position) -> str | None:
     if isinstance(position, Sum):
         return None
-    return board_label(game._engine.signature.coordinates(position))
+    return board_label(solver.rule.signature.coordinates(position))
 
 
 def _marked(words: str, cut: bool) -> str:

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from winlose import LimitError, Outcome
+from winlose._ask.solver import Solver
+from winlose._model.errors import LimitError
+from winlose._model.outcome import Outcome
+from winlose._model.position import Position
 from winlose._model.text import brief
-
-if TYPE_CHECKING:
-    from winlose import Game
 
 MOST_NODES = 300
 
 
 @dataclass(eq=False)
 class Node:
-    position: Any
+    position: Position
     depth: int
     children: list[Node] = field(default_factory=list)
     outcome: Outcome | None = None
@@ -26,9 +26,9 @@ class Node:
     cut: bool = False  # It has moves, but they lie beyond the depth.
 
 
-def unfold(game: Game, position: Any, depth: int | None, winning_only: bool) -> list[Node]:
+def unfold(solver: Solver, position: Position, depth: int | None, winning_only: bool) -> list[Node]:
     """The nodes, breadth first. Only a position's first node gets its moves, so loops end."""
-    if winning_only and (outcome := game._outcome_of(position)) in (Outcome.DRAW, None):
+    if winning_only and (outcome := solver.outcome(position)) in (Outcome.DRAW, None):
         why = "undecided within the bound" if outcome is None else "a draw"
         raise ValueError(f"winning_only needs a winner, but {brief(position)} is {why}")
     nodes = [Node(position, 0)]
@@ -37,9 +37,9 @@ def unfold(game: Game, position: Any, depth: int | None, winning_only: bool) -> 
         if node.position in opened:
             node.repeated = True
         elif node.depth == depth:
-            node.cut = _has_moves(game, node.position)
+            node.cut = _has_moves(solver, node.position)
         else:
-            moves = islice(_moves(game, node.position, winning_only), MOST_NODES)
+            moves = islice(_moves(solver, node.position, winning_only), MOST_NODES)
             node.children = [Node(move, node.depth + 1) for move in moves]
             nodes += node.children
             if len(nodes) > MOST_NODES:
@@ -48,21 +48,21 @@ def unfold(game: Game, position: Any, depth: int | None, winning_only: bool) -> 
                 opened.add(node.position)
     # Solving comes last, so that a tree too large to draw is refused without it.
     for node in nodes:
-        node.outcome = game._outcome_of(node.position)
+        node.outcome = solver.outcome(node.position)
     return nodes
 
 
-def _has_moves(game: Game, position: Any) -> bool:
-    return any(True for _ in game._next_positions(position))
+def _has_moves(solver: Solver, position: Position) -> bool:
+    return any(True for _ in solver.rule.moves(position))
 
 
-def _moves(game: Game, position: Any, winning_only: bool) -> Iterable[Any]:
-    if winning_only and game._outcome_of(position) == Outcome.WIN and _has_moves(game, position):
-        return [game._best_move(position)]
-    return game._next_positions(position)
+def _moves(solver: Solver, position: Position, winning_only: bool) -> Iterable[Any]:
+    if winning_only and solver.outcome(position) == Outcome.WIN and _has_moves(solver, position):
+        return [solver.best_move(position)]
+    return solver.rule.moves(position)
 
 
-def _too_large(position: Any, fits: int, winning_only: bool) -> str:
+def _too_large(position: Position, fits: int, winning_only: bool) -> str:
     mend = f"depth={fits} fits" if fits else "only depth=0 fits, as the first moves are too many"
     if not winning_only:
         mend += ", and winning_only=True draws just the winner's strategy"

@@ -1,48 +1,43 @@
 """Testing a claim against a table."""
 
-import numbers
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from winlose._ask.answers import Answers
+from winlose._ask.solver import Solver
 from winlose._methods.job import Job
 from winlose._model.cells import Cells
-from winlose._model.outcome import Outcome
+from winlose._model.question import Question
 from winlose._model.table import UNDECIDED, Table
 from winlose._model.text import brief, count
 from winlose._model.verdict import Verdict
 from winlose._rule.options import Function
-from winlose._rule.signature import Signature, call
+from winlose._rule.signature import Signature, call, require_function
 
 
-def _items(array: NDArray[Any]) -> Iterator[Any]:
+def _items(array: NDArray[Any]) -> Iterator[int]:
     flat = array.reshape(-1)
     for first in range(0, flat.size, 4096):
         yield from flat[first : first + 4096].tolist()
 
 
-def prediction(of: str, said: Any, coordinates: tuple[Any, ...]) -> Any:
-    if of == "wins" and said is not None and not isinstance(said, Outcome):
-        return bool(said)
-    is_truth = isinstance(said, bool | np.bool_)
-    if (
-        of != "wins"
-        and isinstance(said, numbers.Real | np.bool_)
-        and not (is_truth and of == "outcome")
-    ):
-        return said
-    wanted = {"wins": "True or False", "outcome": "wl.WIN, wl.DRAW or wl.LOSS"}.get(of, "a number")
-    raise TypeError(
-        f"the claim returned {brief(said)} at {brief(coordinates)}, but with of={of!r} it must "
-        f"return {wanted}"
-    )
+def check(solver: Solver, claim: Function, coords: Sequence[object], question: Question) -> Verdict:
+    if not callable(claim):
+        raise TypeError(f"check takes the claim first, a function, not {brief(claim)}")
+    cells, signature = solver.positions.cells(coords), solver.positions.signature
+    require_function("the claim", claim, signature.first_names(len(coords)))
+    with solver.job(question) as job:
+        table = Answers(question, solver.chooser, solver.positions, job).table(cells, masked=True)
+        return _compare(claim, cells, table, signature, job)
 
 
-def check(
-    claim: Function, of: str, cells: Cells, table: Table, signature: Signature, job: Job
+def _compare(
+    claim: Function, cells: Cells, table: Table, signature: Signature, job: Job
 ) -> Verdict:
+    question = table.question
     tried = 0
     rows = zip(cells, _items(table.values), _items(table.gaps), strict=True)
     for job.cells_done, (coordinates, truth, gap) in enumerate(rows):
@@ -50,12 +45,14 @@ def check(
             continue
         tried += 1
         job.report()
-        said = prediction(of, call("the claim", claim, coordinates), coordinates)
+        said = question.claimed(call("the claim", claim, coordinates), coordinates)
         if said != truth:
             names = signature.first_names(len(coordinates))
             where = ", ".join(f"{n} = {brief(c)}" for n, c in zip(names, coordinates, strict=True))
-            actual = Outcome(truth).name if of == "outcome" else truth
-            sentence = f"Refuted at {where}: the claim says {said}, but {of} is {actual}."
+            actual = question.scalar(truth)
+            sentence = (
+                f"Refuted at {where}: the claim says {said}, but {question.name} is {actual}."
+            )
             return Verdict("refuted", sentence, signature.position(coordinates))
     undecided = int(np.count_nonzero(table.gaps == UNDECIDED))
     if undecided:

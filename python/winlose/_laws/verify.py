@@ -2,14 +2,13 @@
 
 import inspect
 from collections.abc import Iterator
-from typing import Any
 
 from winlose._ask.play import END, Player, footprint
-from winlose._methods.engine import Engine
-from winlose._methods.job import Job
+from winlose._ask.solver import Solver
 from winlose._model.errors import LimitError
-from winlose._model.position import BadValue, plain
-from winlose._model.sum import Sum
+from winlose._model.position import BadValue, Coordinates, Position, plain
+from winlose._model.question import GRUNDY, OUTCOME
+from winlose._model.sum import is_sum, map_parts
 from winlose._model.text import brief, count, line_of_play
 from winlose._model.verdict import Verdict
 from winlose._rule.options import Function
@@ -20,30 +19,35 @@ class _Refuted(Exception):
     """The argument says how the current line beats the strategy."""
 
 
-class StrategyCheck:
+def verify(solver: Solver, strategy: Function, line: list[Position], moves_first: bool) -> Verdict:
+    """`line` holds the first position, and grows into the counterexample."""
+    with solver.player() as player:
+        return _StrategyCheck(player, strategy).run(line, moves_first)
+
+
+class _StrategyCheck:
     """A depth-first search over the positions that the strategy hands to the opponent.
 
     What follows such a position depends on nothing before it, even for a strategy that looks at
     `previous`, so each is examined once.
     """
 
-    def __init__(self, engine: Engine, strategy: Function, job: Job) -> None:
-        self._engine, self._strategy, self._job = engine, strategy, job
-        self._player = Player(engine, job)
+    def __init__(self, player: Player, strategy: Function) -> None:
+        self._player, self._rule, self._job = player, player.rule, player.job
+        self._strategy = strategy
         self._wants_previous = wants_previous(strategy)
-        self._line: list[Any] = []
+        self._line: list[Position] = []
         #: For each position handed over: whether every defence from it has been beaten.
-        self._beaten: dict[Any, bool] = {}
+        self._beaten: dict[Position, bool] = {}
         self._bytes = 0
         self._left_bound = False
 
-    def run(self, line: list[Any], moves_first: bool) -> Verdict:
-        """`line` holds the first position, and grows into the counterexample."""
+    def run(self, line: list[Position], moves_first: bool) -> Verdict:
         [position] = line
-        if type(position) is Sum:
-            self._player.answer("grundy", position)  # Raises where a sum has no meaning.
+        if is_sum(position):
+            self._player.answer(GRUNDY, position)  # Raises where a sum has no meaning.
         else:
-            names = self._engine.signature.first_names(len(self._coordinates(position)))
+            names = self._rule.signature.first_names(len(self._coordinates(position)))
             keywords = {"previous": None} if self._wants_previous else {}
             require_function("the strategy", self._strategy, names, **keywords)
         self._line = line
@@ -77,7 +81,7 @@ class StrategyCheck:
             if self._reply(line[-2]) and not self._beaten.get(line[-1]):
                 stack.append((len(line), self._defences()))
 
-    def _defences(self) -> Iterator[Any]:
+    def _defences(self) -> Iterator[Position]:
         position = self._line[-1]
         if position in self._beaten:
             raise _Refuted("the opponent can repeat moves for ever")
@@ -94,23 +98,23 @@ class StrategyCheck:
     def _is_over(self, wanted: int) -> bool:
         """Whether the line ends here. It must end with `wanted` for the player to move."""
         position = self._line[-1]
-        if self._player.is_beyond(position):
+        if self._rule.is_beyond(position):
             self._left_bound = True
             return True
         if next(self._player.moves(position), END) is not END:
             return False
-        outcome = self._player.answer("outcome", position)
+        outcome = self._player.answer(OUTCOME, position)
         if outcome != wanted:
             raise _Refuted("the game is drawn" if outcome == 0 else "the strategy has lost")
         return True
 
-    def _reply(self, previous: Any) -> bool:
+    def _reply(self, previous: Position) -> bool:
         """Adds the strategy's move to the line. False if the line has ended."""
         if self._is_over(wanted=1):
             return False
         position = self._line[-1]
         keywords = {"previous": previous} if self._wants_previous else {}
-        if type(position) is Sum:
+        if is_sum(position):
             role = f"at {brief(position)} the strategy gets the whole Sum as one value, so it"
             require_function(role, self._strategy, ["position"], **keywords)
         move = call("the strategy", self._strategy, self._coordinates(position), **keywords)
@@ -123,25 +127,23 @@ class StrategyCheck:
         self._line.append(legal)
         return True
 
-    def _coordinates(self, position: Any) -> tuple[Any, ...]:
-        return (
-            (position,) if type(position) is Sum else self._engine.signature.coordinates(position)
-        )
+    def _coordinates(self, position: Position) -> Coordinates:
+        return (position,) if is_sum(position) else self._rule.signature.coordinates(position)
 
-    def _whole(self, move: Any) -> Any:
-        move, signature = plain(move), self._engine.signature
+    def _whole(self, move: Position) -> Position:
+        move, signature = plain(move), self._rule.signature
         if isinstance(move, tuple) and not signature.bare and signature.fits(len(move)):
             return signature.position(move)
         return move
 
-    def _legal_twin(self, position: Any, move: Any) -> Any:
+    def _legal_twin(self, position: Position, move: Position) -> Position:
         try:
-            move = Sum(*map(self._whole, move)) if type(move) is Sum else self._whole(move)
+            move = map_parts(self._whole, move)
         except BadValue as bad:
             raise TypeError(
                 f"at {brief(position)} the strategy returned {brief(move)}, which is or holds {bad}"
             ) from None
-        allowed = None if type(position) is Sum else self._engine.allows(position, move)
+        allowed = self._rule.allows(position, move)
         if allowed is not None:
             return move if allowed else END
         return next((legal for legal in self._player.moves(position) if legal == move), END)

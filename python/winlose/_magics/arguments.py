@@ -6,6 +6,7 @@ from typing import Any
 
 from IPython.core.error import UsageError
 
+from winlose._ask.solver import solver_of
 from winlose._game import Game
 from winlose._model.table import DTYPES
 from winlose._model.text import brief
@@ -34,7 +35,7 @@ def read_question(
             keywords[key] = value if is_bare else evaluate(value, notebook)
         else:
             words.append(word)
-    signature = game._positions.signature
+    signature = solver_of(game).positions.signature
     if not words and not keywords and signature.rest and not signature.names:
         raise UsageError(f"{magic} needs a position after the game, such as 3 4 5")
     if len(words) == 1 and not signature.bare and re.fullmatch(r"\(_*\)|\[_*\]", outline(words[0])):
@@ -63,7 +64,7 @@ def _game(name: str, text: str, notebook: Namespace) -> tuple[Game, str]:
 def _refuse_grouped_digits(game: Game, shape: str, count: int) -> None:
     """`25,700` is two numbers only if the game could not take it as one."""
     for number in _THOUSANDS.findall(shape):
-        if ",0" in number or game._positions.signature.fits(count - number.count(",")):
+        if ",0" in number or solver_of(game).positions.signature.fits(count - number.count(",")):
             one, several = number.replace(",", "_"), re.sub(r",0*(?=\d)", " ", number)
             raise UsageError(f"{number} is ambiguous: write {one} for one number, or {several}")
 

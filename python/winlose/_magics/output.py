@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 
+from winlose._ask.solver import Solver
 from winlose._display.letters import letters
-from winlose._game import Game
 from winlose._model import markup
+from winlose._model.question import Question
 
 _DPI = 144
 #: Pixels of the page to an inch of the figure.
@@ -26,22 +27,23 @@ def say(sentence: str) -> None:
 
 
 def picture(
-    shell: Any, game: Game, coords: tuple[Any, ...], of: str
+    shell: Any, solver: Solver, coords: tuple[Any, ...], of: Question
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """A table of one or two axes, as the arguments of `show`."""
-    bundle = {"text/plain": letters(game, coords, of)}
+    bundle = {"text/plain": letters(solver, coords, of)}
     if "image/png" not in shell.display_formatter.active_types:
         return bundle, {}
     from matplotlib.figure import Figure
 
-    is_number = of in ("grundy", "remoteness")
-    if len(game._positions.cells(coords).shape) == 1:
-        size = 8.0, 3.4 if is_number else 1.7
+    from winlose._display.plot import plot
+
+    if len(solver.positions.cells(coords).shape) == 1:
+        size = 8.0, 3.4 if of.quantity else 1.7
     else:
-        size = 5.8 if is_number else 5.0, 5.2
+        size = 5.8 if of.quantity else 5.0, 5.2
     # pyplot never hears of this figure, so no backend shows it again or opens a window.
     figure = Figure(figsize=size, layout="compressed")
-    game.plot(*coords, of=of, ax=figure.add_subplot())  # type: ignore[arg-type]
+    plot(solver, coords, of, figure.add_subplot())
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=_DPI, bbox_inches="tight")
     pixels = int.from_bytes(png.getvalue()[16:20])

@@ -8,8 +8,10 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from winlose._ask.solver import solver_of
 from winlose._game import Game
 from winlose._model.errors import LimitError
+from winlose._model.question import OUTCOME, WINS
 
 from .output import picture, say, show
 from .patience import time_limit
@@ -22,14 +24,15 @@ _SIDES = {1: (10, 20, 60), 2: (5, 12, 30)}
 
 def preview(shell: Any, game: Game) -> None:
     # A copy, so that what a runaway rule fills is freed.
-    trial = game.using(progress=False, memory=min(game._options.memory or _MEMORY, _MEMORY))
+    memory = min(solver_of(game).rule.options.memory or _MEMORY, _MEMORY)
+    trial = game.using(progress=False, memory=memory)
     try:
         coords = _small_table(trial)
     except Exception as error:
         print(f"{game.name} is defined, but has no picture. {_excuse(game, error)}")
         return
     with contextlib.redirect_stdout(io.StringIO()):
-        bundle = picture(shell, trial, coords, "wins")
+        bundle = picture(shell, solver_of(trial), coords, WINS)
     show(*bundle)
     law = None
     with contextlib.suppress(Exception), _briefly(3 * _SECONDS):
@@ -60,7 +63,7 @@ def _small_table(game: Game) -> tuple[Any, ...]:
 
 
 def _largest_table(game: Game, low: int) -> tuple[Any, ...]:
-    signature = game._positions.signature
+    signature = solver_of(game).positions.signature
     number = max(signature.required, 1) if signature.rest is None else max(len(signature.names), 2)
     axes = min(number, 2)
     solved: tuple[Any, ...] = ()
@@ -68,7 +71,7 @@ def _largest_table(game: Game, low: int) -> tuple[Any, ...]:
         coords = (range(low, side + 1),) * axes + (1,) * (number - axes)
         try:
             with _briefly(_SECONDS):
-                game._table(coords, "outcome", time.monotonic() + _SECONDS)
+                solver_of(game).table(OUTCOME, coords, time.monotonic() + _SECONDS)
         except (TimeoutError, LimitError):
             if solved:
                 break
@@ -84,7 +87,7 @@ def _excuse(game: Game, error: Exception) -> str:
             "conditions; if not, add bound=lambda ...: ... after the coordinates."
         )
     fault = f"{type(error).__name__}: {error}"
-    cell = game._rule.__code__.co_filename
+    cell = solver_of(game).rule.function.__code__.co_filename
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == cell]
     if not frames:
         return f"Small whole numbers give {fault}"

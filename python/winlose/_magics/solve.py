@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from winlose._ask.solver import solver_of
+from winlose._display import line_in
 from winlose._game import Game
 from winlose._model import markup
 from winlose._model.errors import LimitError, Undecided
-from winlose._model.line import Line
 from winlose._model.outcome import DRAW, LOSS, WIN
-from winlose._model.table import check_question
+from winlose._model.question import WINS, Question, question_named
 from winlose._model.text import brief, line_of_play
 
 from .output import abridge, picture, show
@@ -27,30 +28,30 @@ _HOW = {WIN: ", by moving to {}", LOSS: ", whatever they do", DRAW: ", by moving
 
 
 def solve(shell: Any, game: Game, coords: tuple[Any, ...], of: str) -> Any:
-    check_question(of)
+    question = question_named(of)
     if any(isinstance(value, range | np.ndarray) for value in coords):
-        return _table(shell, game, coords, of)
-    if of != "wins":
+        return _table(shell, game, coords, question)
+    if question is not WINS:
         return getattr(game, of)(*coords)
     _position(game, coords)
     return None
 
 
-def _table(shell: Any, game: Game, coords: tuple[Any, ...], of: str) -> Any:
-    matrix = getattr(game, of)(*coords, masked=True)
+def _table(shell: Any, game: Game, coords: tuple[Any, ...], of: Question) -> Any:
+    matrix = getattr(game, of.name)(*coords, masked=True)
     if not matrix.mask.any():
         matrix = matrix.data
     if matrix.size and matrix.ndim in (1, 2):
-        show(*picture(shell, game, coords, of))
+        show(*picture(shell, solver_of(game), coords, of))
         if matrix.size > _MOST_PRINTED and any(isinstance(value, range) for value in coords):
             abridge(shell, matrix)
     return matrix
 
 
 def _position(game: Game, coords: tuple[Any, ...]) -> None:
-    position = game._positions.one(coords, "%solve")
+    position = solver_of(game).positions.one(coords, "%solve")
     outcome = game.outcome(*coords)
-    how, line = "", Line([position], game)
+    how, line = "", line_in(solver_of(game), [position])
     # Who wins may be known at once where the moves are out of reach.
     with contextlib.suppress(LimitError, Undecided):
         move = game.best_move(*coords)
@@ -61,7 +62,7 @@ def _position(game: Game, coords: tuple[Any, ...]) -> None:
             line.append(move)
     heading = "It may begin:"
     with contextlib.suppress(LimitError, Undecided, TimeoutError), time_limit(_SECONDS_FOR_LINE):
-        line, heading = Line(game.line(*coords), game), "A well-played game:"
+        line, heading = line_in(solver_of(game), game.line(*coords)), "A well-played game:"
     text = f"At {brief(position)} {_RESULTS[outcome]}{how}."
     html = markup.words(text, "font-weight:bold")
     if len(line) > 1:

@@ -1,118 +1,64 @@
-"""The engine for a rule that CPython runs."""
+"""The method for any rule: the core searches, and CPython reads the moves."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
+from itertools import islice
 
 from winlose import _core
-from winlose._model.cells import Box, Cells
+from winlose._model.cells import Box
+from winlose._model.position import Position
+from winlose._model.question import Question
 from winlose._model.table import IMPOSSIBLE, Table
-from winlose._rule.options import Function, Options
-from winlose._rule.reader import Reader
-from winlose._rule.signature import Signature
-from winlose._rule.snapshot import Snapshot
 
-from .engine import Engine
+from .batch import Batch
 from .job import Job
+from .method import Method
 
-SEARCH = (
-    "A hashed depth-first search in Rust stops reading moves once a position is settled, solves "
-    "loops by retrograde analysis and sums by Grundy values, and keeps what it has solved."
-)
+#: Positions that are listed at a time.
+_CHUNK = 8192
 
 
-class InterpretedEngine(Engine):
-    store: str | None = None
+class CPython(Method):
+    name, cost = "cpython", 10_000
 
-    def __init__(
-        self, rule: Function, signature: Signature, options: Options, base: Engine | None = None
+    def check(self, question: Question, position: Position) -> None:
+        """It takes everything."""
+
+    def describe(self) -> str:
+        return "The rule runs under CPython, on one core."
+
+    def ask(
+        self, question: Question, position: Position, job: Job, store: str = name
+    ) -> int | None:
+        asked = self.rule.reader, question.name, self.rule.options.misere, position
+        return self.kept.run(lambda *core: _core.interpret(*asked, *core), job, store)
+
+    def fill(self, batch: Batch, table: Table, job: Job) -> None:
+        positions = iter(batch)
+        for first in range(0, table.values.size, _CHUNK):
+            job.cells_done = table.first + first
+            chunk = list(islice(positions, _CHUNK))
+            self._fill_chunk(chunk, batch.box, table.part(first, len(chunk)), job)
+            job.report()
+
+    def _fill_chunk(
+        self, positions: list[Position], box: Box | None, table: Table, job: Job
     ) -> None:
-        """`base` is the built-in game whose positions these are, if any."""
-        super().__init__(signature, options)
-        self._reader = Reader(rule, signature, options)
-        self._base = base
-        self._snapshot: Snapshot | None = None
-
-    def accept(self, position: Any) -> Any:
-        return self._base.accept(position) if self._base else position
-
-    def fault(self, position: Any) -> str | None:
-        if self._base and (fault := self._base.fault(position)):
-            return fault
-        return None if self._reader.passes("valid", position) else "valid returns False for it"
-
-    def is_beyond(self, position: Any) -> bool:
-        return not self._reader.passes("bound", position)
-
-    def moves(self, position: Any) -> Iterator[Any]:
-        return self._reader.moves(position)
-
-    def begin(self) -> None:
-        if self._snapshot is None or not self._snapshot.is_current():
-            self.clear()
-            self._take_snapshot()
-
-    def end(self) -> None:
-        # A rule may fill a cache or count its calls, which changes none of its moves.
-        if self._snapshot is not None and not self._snapshot.is_current():
-            if self._snapshot.was_rebound_from_outside():
-                self.clear()
-            self._take_snapshot()
-
-    def _take_snapshot(self) -> None:
-        self._snapshot = Snapshot([self._reader.rule, self._reader.valid, self._reader.bound])
-
-    def ask(self, question: str, position: Any, job: Job) -> int | None:
-        reader, misere = self._reader, self.options.misere
-        return self._run(
-            lambda *core: _core.interpret(reader, question, misere, position, *core),
-            job,
-            0,
-            self.store,
-        )
-
-    def _positions(self, cells: Cells) -> Iterator[Any]:
-        if self._base or len(cells.values) < len(self.signature.names):
-            return super()._positions(cells)
-        return (cell[0] for cell in cells) if self.signature.bare else iter(cells)
-
-    def fill(self, question: str, cells: Cells, table: Table, job: Job) -> None:
-        interpret = partial(self._interpret_chunk, box=cells.box())
-        self.fill_from(question, self._positions(cells), table, job, interpret)
-
-    def _fill_chunk(self, question: str, positions: Sequence[Any], table: Table, job: Job) -> None:
-        self._interpret_chunk(question, positions, table, job)
-
-    def _interpret_chunk(
-        self,
-        question: str,
-        positions: Sequence[Any],
-        table: Table,
-        job: Job,
-        box: Box | None = None,
-    ) -> None:
+        rule = self.rule
         cells: Sequence[int] = range(len(positions))
-        if self._base or self.options.valid:
-            faults = [self.fault(position) for position in positions]
+        if rule.declared.core or rule.search_options.valid:
+            faults = [rule.fault(position) for position in positions]
             if table.gaps is None and any(faults):
                 # An earlier cell may be undecided, and the first gap is the one to report.
                 first = next(filter(faults.__getitem__, cells))
-                self._interpret_chunk(question, positions[:first], table, job)
+                self._fill_chunk(positions[:first], box, table, job)
             for cell in filter(faults.__getitem__, cells):
                 table.put(cell, None, IMPOSSIBLE)
             cells = [cell for cell in cells if not faults[cell]]
             positions = [positions[cell] for cell in cells]
-        given = (
-            self._reader,
-            question,
-            self.options.misere,
-            (cells, list(positions), box),
-            table.for_core(),
+        asked = rule.reader, table.question.name, rule.options.misere, (cells, positions, box)
+        self.kept.run(
+            lambda *core: _core.interpret_table(*asked, table.for_core(), *core),
+            job,
+            self.name,
+            table.first,
         )
-        self._run(lambda *core: _core.interpret_table(*given, *core), job, table.first)
-
-    def explain(self) -> str:
-        why = (
-            "the theorem is for the game without valid or bound" if self._base else "compile=False"
-        )
-        return f"As {why}, CPython reads the moves, on one core.\n{SEARCH}"

@@ -1,64 +1,96 @@
-"""One question's budget of memory and threads, and its progress bar."""
+"""One question's budget of memory, threads and time, its progress bar, and its route."""
 
 import functools
+import math
 import os
 import time
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any
+
+import numpy as np
 
 from winlose import _core
-from winlose._model.text import size
+from winlose._model.errors import LimitError
+from winlose._model.question import Question
+from winlose._model.table import Table
+from winlose._model.text import brief, size
+from winlose._rule.rule import Rule
 
 from .machine import default_memory
+from .worker import task_memory
 
-if TYPE_CHECKING:
-    from .engine import Engine
+#: For a method's name and whether it ran: what the core did, or why the method did not run.
+Route = dict[tuple[str, bool], str]
+_Steps = list[tuple[str, bool, str]]
+#: Memory, threads, whom to report to, the method that is forced, and where to put the route.
+CoreJob = tuple[int, int, Callable[[int, int, float], None], str | None, _Steps]
 
 _cores = functools.cache(_core.cores)
 
 
 class Job:
-    """Use it in a `with` block, which tells the engine of the question and takes the bar down."""
-
-    def __init__(self, engine: "Engine", label: str) -> None:
-        self._engine, options = engine, engine.options
-        self.memory = options.memory or default_memory()
+    def __init__(
+        self, rule: Rule, question: Question | None, deadline: float, forced: str | None
+    ) -> None:
+        options, share = rule.options, task_memory()
+        #: What the user asked, if it was a value.
+        self.question = question
+        self.memory = options.memory or min(default_memory(), share or 2**62)
         self.has_default_memory = options.memory is None
-        #: Bytes of the budget that the answer itself takes.
-        self.reserved = 0
-        #: The cells of the table, and how many were finished by earlier calls of the solver.
+        #: The cells of the table, and how many were finished by earlier calls of the core.
         self.cells = self.cells_done = 0
         #: Called once the work has passed a second.
         self.on_slow: Callable[[], None] | None = None
         #: The `time.monotonic` after which the work ends in `TimeoutError`.
-        self.deadline = float("inf")
-        self._threads = options.threads or _cores()
-        self._label = label
-        self._started = time.monotonic()
-        delay = {None: 1.0, True: 0.0, False: float("inf")}[options.progress]
+        self.deadline = deadline
+        self.route = Route()
+        self._forced, self._label, self._is_task = forced, rule.name, share is not None
+        #: Bytes of the budget that the answer itself takes.
+        self._reserved = 0
+        # Dask runs a task on every core already, and nobody watches a worker's terminal.
+        self._threads = options.threads or (1 if self._is_task else _cores())
+        delays = {None: math.inf if self._is_task else 1.0, True: 0.0, False: math.inf}
         # tqdm's own switch, which its notebook bars ignore.
-        delay = float("inf") if os.environ.get("TQDM_DISABLE") else delay
+        delay = math.inf if os.environ.get("TQDM_DISABLE") else delays[options.progress]
+        self._started = time.monotonic()
         self._next_report = self._started + delay
         self._moves = 0
         self._bar: Any = None
 
-    def __enter__(self) -> Self:
-        self._engine.begin()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
-        self._engine.end()
 
-    def for_core(self, held: int = 0) -> tuple[int, int, Callable[[int, int, float], None]]:
+    def for_core(self, steps: _Steps, held: int = 0) -> CoreJob:
         """The job as the Rust core takes it, when `held` bytes are in use already."""
-        return max(self.memory - self.reserved - held, 0), self._threads, self.report
+        memory = max(self.memory - self._reserved - held, 0)
+        return memory, self._threads, self.report, self._forced, steps
 
     def describe_memory(self) -> str:
-        origin = " (half of what this process may use)" if self.has_default_memory else ""
-        return f"the memory budget of {size(self.memory)}{origin}"
+        origin = "one Dask task's share" if self._is_task else "half of what this process may use"
+        return (
+            f"the memory budget of {size(self.memory)}" + f" ({origin})" * self.has_default_memory
+        )
+
+    def new_table(self, question: Question, shape: tuple[int, ...], masked: bool) -> Table:
+        """The table for the answer, which comes out of the budget."""
+        needed = (np.dtype(question.dtype).itemsize + masked) * max(math.prod(shape), 1)
+        reason = f"more than {self.describe_memory()}"
+        if needed <= self.memory and max(shape, default=0) < 2**59:
+            try:
+                table = Table(question, shape, masked)
+            except (MemoryError, ValueError):
+                reason = "more memory than this machine gives"
+            else:
+                self._reserved += needed
+                self.cells = table.values.size
+                return table
+        lengths = " × ".join(f"{n:,}" if n < 10**30 else brief(n) for n in shape)
+        raise LimitError(
+            f"a table of {lengths} needs {size(needed)}, {reason}; ask for less, with a step or "
+            "in pieces, or raise the budget with game.using(memory=...)"
+        )
 
     def step(self) -> None:
         """Counts a move that was read in Python."""

@@ -1,61 +1,107 @@
-"""Why a solver gave up, in words."""
+"""Calling the core, and putting into words why it gave up."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from winlose import _core
+from winlose._core import Reason
 from winlose._model.errors import LimitError
+from winlose._model.position import Position
+from winlose._model.table import Gap
 from winlose._model.text import count, line_of_play, size
 
-from .job import Job
+from .job import CoreJob, Job
 
+T = TypeVar("T")
+#: Makes a position of the form that it has in the core.
+AsPosition = Callable[[Any], Position]
+
+OUTGROWN = "a number outgrew 64 bits, or the rule raised an exception"
 _FENCE = (
     "If the game is not meant to go on like that, mend the rule's conditions, or say which "
     "positions are possible with valid=...; if it is infinite, fence it in with bound=..."
 )
-_NEEDS = "Grundy values and sums need normal play that always ends"
+_LIMITS = {
+    Reason.MEMORY: "the search outgrew {memory}; ask about smaller positions, or raise the budget "
+    "with game.using(memory=...).",
+    Reason.DEPTH: f"a line of play is longer than the limit of {_core.MAX_DEPTH:,} moves; ask for "
+    "a range that leads up to the position, so that it is solved from the end.",
+    Reason.MOVES: f"a position has more than the limit of {_core.MAX_MOVES:,} moves; ask about "
+    "smaller positions, or let the rule yield fewer, and see that its loops end.",
+    Reason.SIZE: f"a position is larger than the limit of {size(_core.MAX_POSITION_BYTES)}, or "
+    f"nests over {_core.MAX_NESTING} deep.",
+}
+_NOT_NORMAL_PLAY = {
+    Reason.MISERE: "this game is misère",
+    Reason.LOOP: "play can loop",
+    Reason.STATED_WIN: "the rule returns wl.WIN",
+    Reason.STATED_DRAW: "the rule returns wl.DRAW",
+}
+
+
+class Declined(Exception):
+    """A method cannot answer, so the next is tried. The argument is the reason."""
 
 
 class TimedSum(Exception):
     """The remoteness of a sum is wanted, and it does not follow from that of the parts."""
 
 
-class Overflow(Exception):
-    """Native code cannot go on, and CPython must take the question over."""
+class OutOfMemory(Exception):
+    """`error` is for the user, unless freeing what is kept makes room."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
 
 
-def explain_stop(reason: str, details: tuple[Any, ...], job: Job) -> Exception:
-    if reason == "refused":
-        return LimitError(details[0])
-    if reason == "overflow":
-        return Overflow()
-    if reason == "timed sum":
-        return TimedSum()
-    line, length = details
+def call_core(
+    work: Callable[[CoreJob], T],
+    job: Job,
+    first_cell: int = 0,
+    as_position: AsPosition | None = None,
+    held: int | None = None,
+) -> T:
+    """Adds the core's route to the job's. `held` is the bytes that the caller could free."""
+    steps: list[tuple[str, bool, str]] = []
+    try:
+        return work(job.for_core(steps, held or 0))
+    except _core.Stopped as stopped:
+        stop: _core.Stop = stopped.args[0]
+    finally:
+        for name, ran, words in steps:
+            job.route[name, ran] = words
+    match stop.reason:
+        case Reason.GAP:
+            raise Gap(first_cell + (stop.cell or 0))
+        case Reason.REFUSED:
+            raise LimitError(stop.words)
+        case Reason.DECLINED:
+            raise Declined(stop.words)
+        case Reason.OVERFLOW:
+            raise Declined(OUTGROWN)
+        case Reason.TIMED_SUM:
+            raise TimedSum
+    line = list(map(as_position, stop.line)) if as_position else stop.line
+    error = error_for(stop.reason, line, job, stop.length)
+    raise OutOfMemory(error) if stop.reason == Reason.MEMORY and held is not None else error
+
+
+def error_for(reason: Reason, line: Sequence[Position], job: Job, length: int = 1) -> Exception:
+    """Of a long line of play, `line` holds just the two ends."""
     shown = line_of_play(line, length)
-    following = f" The line of play, {count(length, 'position')} long: {shown}." if line else ""
-    if length == 1:
-        following = f" The position: {shown}."
-    if reason in ("memory", "depth", "moves", "size"):
-        limit = {
-            "memory": f"the search outgrew {job.describe_memory()}; ask about smaller positions, "
-            "or raise the budget with game.using(memory=...).",
-            "depth": f"a line of play is longer than the limit of {_core.MAX_DEPTH:,} moves; ask "
-            "for a range that leads up to the position, so that it is solved from the end.",
-            "moves": f"a position has more than the limit of {_core.MAX_MOVES:,} moves; ask about "
-            "smaller positions, or let the rule yield fewer, and see that its loops end.",
-            "size": f"a position is larger than the limit of {size(_core.MAX_POSITION_BYTES)}, or "
-            f"nests over {_core.MAX_NESTING} deep.",
-        }[reason]
-        return LimitError(f"{limit}{following} {_FENCE}" if line else limit)
-    cause = {
-        "misere": "this game is misère",
-        "loop": "play can loop",
-        "WIN": "the rule returns wl.WIN",
-        "DRAW": "the rule returns wl.DRAW",
-    }[reason]
+    if reason in _LIMITS:
+        limit = _LIMITS[reason].format(memory=job.describe_memory())
+        what = f"The line of play, {count(length, 'position')} long"
+        place = f" {'The position' if length == 1 else what}: {shown}. {_FENCE}"
+        return LimitError(limit + place if line else limit)
     where = "" if not line else f" (at {shown})" if length == 1 else f": {shown}"
+    mend = (
+        "In place of a Sum, write a rule with wl.game that keeps all the parts in one position, "
+        "such as a sorted tuple"
+    )
+    if job.question and job.question.needs_normal_play:
+        mend += f". In place of {job.question.name}, ask for wins, outcome or remoteness"
     return ValueError(
-        f"{_NEEDS} in a loss for the player to move, but {cause}{where}. In place of a Sum, keep "
-        "all its parts in one position, such as a tuple. In place of grundy, ask for wins, outcome "
-        "or remoteness"
+        "Grundy values and sums need normal play that always ends in a loss for the player to "
+        f"move, but {_NOT_NORMAL_PLAY[reason]}{where}. {mend}"
     )

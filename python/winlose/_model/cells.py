@@ -1,10 +1,11 @@
 """The coordinates of a question: values, ranges and arrays."""
 
+import copy
 import math
 import operator
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -131,12 +132,18 @@ class Cells:
             box.append((0 if 0 < low <= len(axis) else low, high))
         return box
 
-    def grid(self, values: Sequence[Any]) -> "_Grid | None":
-        """For the Rust core: these cells' axes among integer `values`, if all fit in words."""
+    def with_values(self, values: Sequence[object]) -> Self:
+        """The same axes in the same order, among other single values."""
+        cells = copy.copy(self)
+        cells.values = tuple(values)
+        return cells
+
+    def grid(self) -> "_Grid | None":
+        """For the Rust core, if all the coordinates are integers that fit in words."""
         kept = [axis for axis, size in enumerate(self.shape) if size > 1] or [0]
         columns: list[_Column] = []
         range_axes = iter(range(len(self.shape)))
-        for value in values:
+        for value in self.values:
             if isinstance(value, np.ndarray):
                 if value.dtype.kind != "i" and not (
                     int(value.min()) in _WORD and int(value.max()) in _WORD
@@ -167,12 +174,3 @@ def _rows(values: tuple[Any, ...]) -> Iterator[Iterator[tuple[Any, ...]]]:
         return
     for value in values[first]:
         yield from _rows((*values[:first], value, *values[first + 1 :]))
-
-
-def as_columns(rows: Sequence[Sequence[int]]) -> Cells | None:
-    """Rows of integers as the cells of a table, if they are of one length and fit in words."""
-    try:
-        columns = list(np.array(rows, np.int64).T)
-    except (OverflowError, ValueError):
-        return None
-    return Cells([str(i) for i in range(len(columns))], columns) if columns else None

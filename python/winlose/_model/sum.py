@@ -1,8 +1,8 @@
 """Independent games, played side by side."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any, final
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, TypeGuard, final
 
 
 @final
@@ -51,3 +51,30 @@ class Sum:
 
     def __reduce__(self) -> tuple[type["Sum"], tuple[Any, ...]]:
         return Sum, self._parts
+
+
+def is_sum(position: object) -> TypeGuard[Sum]:
+    return type(position) is Sum
+
+
+def parts_of(position: Hashable) -> tuple[Hashable, ...]:
+    """A position that is no sum is its own one part."""
+    return position.parts if is_sum(position) else (position,)
+
+
+def map_parts(change: Callable[[Any], Hashable], position: object) -> Hashable:
+    return Sum(*map(change, position)) if is_sum(position) else change(position)
+
+
+def moves_in_sum(
+    moves_in: Callable[[Hashable], Iterable[Hashable]], position: Sum
+) -> Iterator[Sum]:
+    """What is left by each of these moves in each part, without repeats."""
+    parts, seen = position.parts, set()
+    for i, part in enumerate(parts):
+        if parts.index(part) == i:
+            for move in moves_in(part):
+                after = Sum(*parts[:i], move, *parts[i + 1 :])
+                if after not in seen:
+                    seen.add(after)
+                    yield after

@@ -1,28 +1,15 @@
 """The arrays that hold a question's answers."""
 
 import copy
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from winlose._methods.job import Job
-
-from .errors import LimitError
-from .text import brief, size
-
-if TYPE_CHECKING:
-    from winlose._core import _Sheet
+from .question import Question
 
 IMPOSSIBLE = 1
 UNDECIDED = 2
-
-DTYPES = {"wins": np.bool_, "outcome": np.int8, "grundy": np.int64, "remoteness": np.int64}
-
-
-def check_question(of: Any) -> None:
-    if not isinstance(of, str) or of not in DTYPES:
-        raise ValueError(f"of must be one of {', '.join(map(repr, DTYPES))}, not {brief(of)}")
 
 
 class Gap(Exception):
@@ -32,19 +19,10 @@ class Gap(Exception):
 class Table:
     """`values`, and if it is masked, `gaps`: 0, `IMPOSSIBLE` or `UNDECIDED` for each cell."""
 
-    def __init__(self, question: str, shape: tuple[int, ...], masked: bool, job: Job) -> None:
-        needed = np.dtype(DTYPES[question]).itemsize + masked
-        for length in shape:
-            needed *= length if all(shape) else 1
-        if needed > job.memory or max(shape, default=0) >= 2**59:
-            raise _too_large(shape, needed, f"more than {job.describe_memory()}")
-        try:
-            self.values: NDArray[Any] = np.empty(shape, DTYPES[question])
-            self.gaps: Any = np.zeros(shape, np.uint8) if masked else None
-        except (MemoryError, ValueError):
-            raise _too_large(shape, needed, "more memory than this machine gives") from None
-        job.reserved += needed
-        job.cells = self.values.size
+    def __init__(self, question: Question, shape: tuple[int, ...], masked: bool) -> None:
+        self.question = question
+        self.values: NDArray[Any] = np.empty(shape, question.dtype)
+        self.gaps: Any = np.zeros(shape, np.uint8) if masked else None
         #: The number of its first cell in the whole table.
         self.first = 0
 
@@ -64,7 +42,7 @@ class Table:
             self.gaps.flat[cell] = gap
         self.values.flat[cell] = answer or 0
 
-    def for_core(self) -> "_Sheet":
+    def for_core(self) -> tuple[NDArray[Any], NDArray[np.uint8] | None]:
         values = self.values.reshape(-1)
         gaps = None if self.gaps is None else self.gaps.reshape(-1)
         return values.view(np.int8) if values.dtype == bool else values, gaps
@@ -73,11 +51,3 @@ class Table:
         if self.gaps is None:
             return self.values
         return np.ma.MaskedArray(self.values, mask=self.gaps != 0)
-
-
-def _too_large(shape: tuple[int, ...], needed: int, reason: str) -> LimitError:
-    lengths = " × ".join(f"{n:,}" if n < 10**30 else brief(n) for n in shape)
-    return LimitError(
-        f"a table of {lengths} needs {size(needed)}, {reason}; ask for less, with a step or in "
-        "pieces, or raise the budget with game.using(memory=...)"
-    )

@@ -3,6 +3,11 @@
 import dataclasses
 from typing import Any, Literal
 
+from .line import Line
+from .markup import AMBER, FAINT, GREEN, RED, panel, tag, words
+
+_LOOKS = {"holds": ("✓", GREEN), "proved": ("∎", GREEN), "refuted": ("✗", RED)}
+
 
 @dataclasses.dataclass(frozen=True)
 class Obligation:
@@ -48,9 +53,13 @@ class Verdict:
         return "\n".join([self._sentence, *(f"  {o.status}: {o.statement}" for o in shown)])
 
     def _repr_html_(self) -> str:
-        from winlose._display.verdict import verdict_html
-
-        return verdict_html(self)
+        mark, colour = _LOOKS.get(self.status, ("?", AMBER))
+        sentence, *steps = repr(self).split("\n")
+        body = words(sentence) + "".join(words(step, f"margin:0;{FAINT}") for step in steps)
+        if isinstance(self.counterexample, Line):
+            body += self.counterexample._repr_html_() or ""
+        sign = tag("div", mark, f"color:{colour};font-weight:bold;margin:4px 8px 0 0")
+        return panel(tag("div", sign + tag("div", body), "display:flex"), colour)
 
     def smtlib(self) -> str:
         """The obligations as one SMT-LIB script. A solver that agrees answers `unsat` to each.

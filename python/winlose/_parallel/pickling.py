@@ -16,10 +16,11 @@ from typing import Any
 
 import cloudpickle
 
-from winlose import games
+from winlose._ask.solver import Facade, Solver, solver_of
 from winlose._compile.source import attach_source
-from winlose._game import Game
-from winlose._methods.shortcut import ClassicRule
+from winlose._rule.declaration import Declaration
+from winlose._rule.options import Options
+from winlose._rule.rule import Rule
 from winlose._rule.snapshot import Snapshot
 
 _CACHED_FUNCTION = type(functools.cache(len))
@@ -28,28 +29,8 @@ _SENT: "weakref.WeakSet[type]" = weakref.WeakSet()
 _RECEIVED: "weakref.WeakSet[type]" = weakref.WeakSet()
 
 
-def _parts(game: Game) -> dict[str, Any]:
-    return {"rule": game._rule, **vars(game._options)}
-
-
-def _builtin_part(name: str, part: str) -> Any:
-    return _parts(getattr(games, name))[part]
-
-
-@functools.cache
-def _builtin_parts() -> dict[int, tuple[str, str]]:
-    """The names under which the built-in games' rules and other functions travel."""
-    return {
-        id(value): (name, part)
-        for name in games.__all__
-        if isinstance(game := getattr(games, name), Game)
-        for part, value in _parts(game).items()
-        if callable(value)
-    }
-
-
-def _rule_from(family: Callable[[Any], Game], argument: Any) -> Any:
-    return family(argument)._rule
+def _declared_by(make: Callable[[object], Facade], argument: object) -> Declaration:
+    return solver_of(make(argument)).rule.declared
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
@@ -84,30 +65,32 @@ def _twin(function: types.FunctionType) -> types.FunctionType:
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """With `by_value`, the user's own modules travel too: another process's may differ."""
 
-    def __init__(self, game: Game, by_value: bool) -> None:
+    def __init__(self, game: Facade, by_value: bool) -> None:
         self._file = io.BytesIO()
         super().__init__(self._file, protocol=5)
-        self._games = [game]
+        self._game = game
+        self._solvers: list[Solver] = []
         self._by_value = by_value
         self._snapshot = Snapshot([game])
 
     def pickled(self) -> bytes:
-        """Empty games first and their parts after, since a rule may refer to its own game."""
-        self.dump(self._games[0])
-        for game in self._games:  # It grows as rules lead to further games.
-            self.dump((game, _parts(game)))
+        """Empty solvers first and their rules after, since a rule may refer to its own game."""
+        self.dump(self._game)
+        for solver in self._solvers:  # It grows as rules lead to further games.
+            declared = solver.rule.declared
+            source = declared if declared.recipe else declared.function
+            self.dump((solver, source, vars(solver.rule.options)))
         self.dump(None)
         return self._file.getvalue()
 
     def reducer_override(self, thing: Any) -> Any:
-        if name := _builtin_parts().get(id(thing)):
-            return _builtin_part, name
-        if isinstance(thing, ClassicRule) and thing.recipe:
-            return _rule_from, thing.recipe
-        if isinstance(thing, Game):
-            if thing is not self._games[0]:
-                self._games.append(thing)
-            return object.__new__, (type(thing),)
+        if isinstance(thing, Declaration):
+            return _declared_by, thing.recipe
+        if isinstance(thing, Facade):
+            return object.__new__, (type(thing),), vars(thing)
+        if isinstance(thing, Solver):
+            self._solvers.append(thing)
+            return object.__new__, (Solver,)
         if isinstance(thing, types.FunctionType):
             if self._is_carried(thing):
                 return super().reducer_override(self._prepared(_twin(thing)))
@@ -183,7 +166,7 @@ class _Fingerprinter(_Pickler):
         return tuple, (kind.__module__, kind.__qualname__, *kind.__bases__), attributes
 
 
-def _write(pickler: type[_Pickler], game: Game) -> bytes:
+def _write(pickler: type[_Pickler], game: Facade) -> bytes:
     try:
         return pickler(game, by_value=True).pickled()
     except Exception:
@@ -192,30 +175,31 @@ def _write(pickler: type[_Pickler], game: Game) -> bytes:
             return pickler(game, by_value=False).pickled()
         except Exception as error:
             raise pickle.PicklingError(
-                f"the game {game.name} cannot be pickled, because of something that its rule or "
-                f"options read: {error}. Move that into a function of an importable module"
+                f"the game {solver_of(game).rule.name} cannot be pickled, because of something "
+                f"that its rule or options read: {error}. Move that into a function of an "
+                "importable module"
             ) from error
 
 
-def reduce(game: Game) -> tuple[Callable[..., Game], tuple[str, bytes]]:
+def reduce(game: Facade) -> tuple[Callable[..., Facade], tuple[str, bytes]]:
     return restore, (_python(), _write(_Pickler, game))
 
 
-def restore(python: str, pickled: bytes) -> Game:
+def restore(python: str, pickled: bytes) -> Facade:
     if python != _python():
         raise pickle.UnpicklingError(
             f"this game was pickled by Python {python} and cannot be read by Python {_python()}, "
             "whose bytecode differs; use one version on both sides"
         )
     load = pickle.Unpickler(io.BytesIO(pickled)).load
-    root: Game = load()
+    root: Facade = load()
     # Only when all is read is every function whole.
-    for game, parts in list(iter(load, None)):
-        Game.__init__(game, parts.pop("rule"), **parts)
+    for solver, source, options in list(iter(load, None)):
+        Solver.__init__(solver, Rule(source, Options(**options)))
     return root
 
 
-def token(game: Game) -> str:
+def token(game: Facade) -> str:
     """Equal for games with the same code and options that read the same values."""
     return hashlib.sha256(_write(_Fingerprinter, game)).hexdigest()
 

@@ -41,26 +41,28 @@ class Options:
     memory: int | None = None
     progress: bool | None = None
 
-    def updated(self, changes: Mapping[str, Any]) -> Self:
+    def updated(self, changes: Mapping[str, object]) -> Self:
         return dataclasses.replace(self, **{n: _checked(n, value) for n, value in changes.items()})
 
-    def changes_from(self, other: "Options") -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value != getattr(other, name)}
+    def changes(self) -> dict[str, object]:
+        """Those that are worth showing: not the defaults, nor the drawing."""
+        usual = vars(Options(board=self.board))
+        return {name: value for name, value in vars(self).items() if value != usual[name]}
 
 
-def is_function(value: Any) -> bool:
+def is_function(value: object) -> bool:
     """A game is callable too, but only to say that it is no function."""
     return callable(value) and not hasattr(value, "winning_moves")
 
 
-def check_timeout(timeout: Any) -> None:
+def check_timeout(timeout: object) -> None:
     if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real):
         raise TypeError(f"timeout must be a number of seconds, not {brief(timeout)}")
     if not float(timeout) > 0:
         raise ValueError(f"timeout must be above zero, not {brief(timeout)}")
 
 
-def _checked(name: str, value: Any) -> Any:
+def _checked(name: str, value: object) -> Any:
     known = vars(Options())
     if name not in known:
         near = difflib.get_close_matches(name, known, n=1)

@@ -15,8 +15,8 @@ from winlose import _core
 from winlose._model.errors import LimitError
 from winlose._model.outcome import Outcome
 from winlose._model.place import describe_line, is_ours
-from winlose._model.position import BadValue, plain
-from winlose._model.sum import Sum
+from winlose._model.position import BadValue, Position, plain
+from winlose._model.sum import Sum, is_sum, map_parts, parts_of
 from winlose._model.text import brief, count, line_of_play
 
 from .options import Function, Options
@@ -40,14 +40,14 @@ class Reader:
     def itself(self) -> Self:
         return self
 
-    def _call(self, role: str, function: Function, position: Any) -> Any:
+    def _call(self, role: str, function: Function, position: Position) -> Any:
         try:
             return function(*self._signature.coordinates(position))
         except Exception as error:
             self.blame(error, role, position)
             raise
 
-    def passes(self, role: str, position: Any) -> bool:
+    def passes(self, role: str, position: Position) -> bool:
         """What the option `valid` or `bound` says of the position."""
         test = getattr(self, role)
         verdict = True if test is None else self._call(role, test, position)
@@ -55,7 +55,7 @@ class Reader:
             self.no_verdict(role, position)
         return bool(verdict)
 
-    def moves(self, position: Any) -> Iterator[Any]:
+    def moves(self, position: Position) -> Iterator[Position]:
         """The possible next positions, without repeats."""
         iterator = self._call("the rule", self.rule, position)
         if not isinstance(iterator, types.GeneratorType):
@@ -75,7 +75,7 @@ class Reader:
                 self.blame(error, "the rule", position)
                 raise
             move, has_yielded = self.tidy(position, iterator, yielded), True
-            parts = move.parts if type(move) is Sum else (move,)
+            parts = parts_of(move)
             if move in seen or (self.valid and not all(self.passes("valid", p) for p in parts)):
                 skipped += 1
             else:
@@ -87,7 +87,7 @@ class Reader:
             "valid=... and bound=... do not end its loops"
         )
 
-    def blame(self, error: BaseException, role: str, position: Any) -> None:
+    def blame(self, error: BaseException, role: str, position: Position) -> None:
         if isinstance(error, Exception):
             add_position_note(error, role, position)
             self._blamed = id(error), position
@@ -109,18 +109,18 @@ class Reader:
                 "for independent parts"
             )
 
-    def no_verdict(self, role: str, position: Any) -> NoReturn:
+    def no_verdict(self, role: str, position: Position) -> NoReturn:
         raise TypeError(
             f"{role} returned None at the position {brief(position)}; it must return True or False"
         )
 
-    def returned(self, position: Any, value: Any) -> Iterator[Any] | Outcome:
+    def returned(self, position: Position, value: Any) -> Iterator[Any] | Outcome:
         """The moves, or the result, of a rule that is no generator."""
         if value is None or isinstance(value, list):
             return iter(value or ())
         return self.stated(position, value, has_yielded=False)
 
-    def stated(self, position: Any, value: Any, has_yielded: bool) -> Outcome:
+    def stated(self, position: Position, value: Any, has_yielded: bool) -> Outcome:
         if isinstance(value, Outcome) and not has_yielded:
             return value
         if isinstance(value, Outcome):
@@ -141,12 +141,10 @@ class Reader:
         self._blamed = id(error), position
         raise error
 
-    def tidy(self, position: Any, iterator: Iterator[Any], yielded: Any) -> Any:
+    def tidy(self, position: Position, iterator: Iterator[Any], yielded: Any) -> Any:
         """A yielded position or sum, with Python's own ints and its defaults filled in."""
         try:
-            if type(yielded) is Sum:
-                return Sum(*map(self._whole, yielded))
-            return self._whole(yielded)
+            return map_parts(self._whole, yielded)
         except BadValue as bad:
             verb = "yielded" if isinstance(iterator, types.GeneratorType) else "listed"
             problem = f"{self._where(position, iterator)} {verb} {brief(yielded)}: {bad}"
@@ -155,7 +153,7 @@ class Reader:
     def _likely_meaning(self, yielded: Any, iterator: Iterator[Any]) -> str:
         """A second mend, where the mistake may be in the number of moves or parts."""
         several = (list, set, Iterator)
-        if type(yielded) is Sum:
+        if is_sum(yielded):
             if len(yielded.parts) == 1 and isinstance(yielded.parts[0], several):
                 return ". If those are the parts, unpack them: wl.Sum(*parts)"
             return ". Each part of a Sum is a whole position"
@@ -187,7 +185,7 @@ class Reader:
             )
         return signature.completed(tuple(position))
 
-    def _where(self, position: Any, iterator: Any = None) -> str:
+    def _where(self, position: Position, iterator: Any = None) -> str:
         while isinstance(getattr(iterator, "gi_yieldfrom", None), types.GeneratorType):
             iterator = iterator.gi_yieldfrom
         frame = getattr(iterator, "gi_frame", None)
@@ -195,7 +193,7 @@ class Reader:
         line = f" ({describe_line(*place)})" if place else ""
         return f"at the position {brief(position)} the rule{line}"
 
-    def _last_line(self, position: Any) -> tuple[str, int] | None:
+    def _last_line(self, position: Position) -> tuple[str, int] | None:
         """Runs the rule again to see where it returns: a finished frame keeps no line."""
         place = None
 

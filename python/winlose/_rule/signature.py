@@ -5,7 +5,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from winlose._model.position import BadValue, plain
+from winlose._model.position import BadValue, Coordinates, Position, plain
 from winlose._model.text import brief, count
 
 from .options import Function, is_function
@@ -94,11 +94,15 @@ class Signature:
         extra = (f"{self.rest}[{i}]" for i in range(number - len(self.names)))
         return (*self.names[:number], *extra)
 
-    def completed(self, coordinates: tuple[Any, ...]) -> tuple[Any, ...]:
+    def named(self, position: Position) -> dict[str, Any]:
+        coordinates = self.coordinates(position)
+        return dict(zip(self.first_names(len(coordinates)), coordinates, strict=True))
+
+    def completed(self, coordinates: Coordinates) -> Coordinates:
         """With the defaults filled in."""
         return coordinates + self.defaults[len(coordinates) - self.required :]
 
-    def position(self, coordinates: tuple[Any, ...]) -> Any:
+    def position(self, coordinates: Coordinates) -> Position:
         coordinates = self.completed(coordinates)
         return coordinates[0] if self.bare else coordinates
 

@@ -5,21 +5,21 @@ The page names a move by its place on offer, and positions reach it as text, nev
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from winlose import Sum, games
+from winlose import games
+from winlose._ask.solver import Solver, solver_of
 from winlose._display.labels import game_name, label
+from winlose._model.position import Position
+from winlose._model.sum import Sum
 
 from .chocolate import Chocolate
 from .euclid import Euclid
 from .match import Match
+from .opponent import Advice, explain
 from .peas import Peas
 from .scene import Scene
-from .solver import Advice, explain
 from .typed import Refused
-
-if TYPE_CHECKING:
-    from winlose import Game
 
 PAGE = 200
 _SCENES = (games.euclid, Euclid), (games.peas, Peas), (games.chocolate, Chocolate)
@@ -32,9 +32,9 @@ _HINTS = {
 
 
 class Controller:
-    def __init__(self, game: Game, start: Any) -> None:
-        self.match = Match(game, start)
-        self._scene = _scene_for(game, start)(self.match)
+    def __init__(self, solver: Solver, start: Position) -> None:
+        self.match = Match(solver, start)
+        self._scene = _scene_for(solver, start)(self.match)
         self._marking = False
         self._hint: Advice | None = None
         #: Counts the views, so that a late or repeated click cannot land on another position.
@@ -84,9 +84,9 @@ class Controller:
     def summary(self) -> str:
         match = self.match
         status = self.view["status"]
-        return f"Playing {game_name(match.game)} at {label(match.position)}. {status}"
+        return f"Playing {game_name(match.solver)} at {label(match.position)}. {status}"
 
-    def _play(self, move: Any) -> None:
+    def _play(self, move: Position) -> None:
         self.match.play(move)
         self._turn_over()
 
@@ -109,7 +109,7 @@ class Controller:
         hint = self._show_hint(notes)
         marks: list[Any] = [None] * len(self._offered)
         if self._marking:
-            marks, doubt = match.solver.marks(self._offered)
+            marks, doubt = match.opponent.marks(self._offered)
             notes.append(doubt and f"Some moves are unknown: {doubt}.")
         try:
             board = self._scene.board(self._offered)
@@ -123,7 +123,7 @@ class Controller:
         self._stamp += 1
         self.view: dict[str, Any] = {
             "stamp": self._stamp,
-            "title": game_name(match.game),
+            "title": game_name(match.solver),
             "state": state,
             "status": status,
             "story": self._story(),
@@ -175,7 +175,7 @@ class Controller:
         if match.is_on:
             return ("user", "Your move.") if match.users_turn else ("solver", "The solver's move…")
         try:
-            outcome = match.solver.outcome(match.position)
+            outcome = match.opponent.outcome(match.position)
         except Exception as error:
             return "broken", f"There is no move, and no result: {explain(error)}."
         if outcome is None:
@@ -185,16 +185,18 @@ class Controller:
         why = ""
         if outcome == -1:
             why = f" {'You have' if match.users_turn else 'The solver has'} no move left."
-        elif match.game._options.misere:
+        elif match.solver.rule.options.misere:
             why = " In misère play, whoever moves last loses."
         if (outcome == 1) == match.users_turn:
             return "won", "You win!" + why
         return "lost", "The solver wins." + why
 
 
-def _scene_for(game: Game, start: Any) -> type[Scene]:
-    for original, scene in _SCENES:
-        same = game._rule is original._rule and game._options.board is original._options.board
+def _scene_for(solver: Solver, start: Position) -> type[Scene]:
+    rule = solver.rule
+    for builtin, scene in _SCENES:
+        original = solver_of(builtin).rule
+        same = rule.declared is original.declared and rule.options.board == original.options.board
         if same and not isinstance(start, Sum):
             return scene
     return Scene

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import time
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .solver import Advice, Solver, explain
+from winlose._ask.solver import Solver
+from winlose._model.position import Position
 
-if TYPE_CHECKING:
-    from winlose import Game
+from .opponent import Advice, Opponent, explain
 
 #: Moves that are read at once. The rest wait until a page or a typed move needs them.
 _READ_AHEAD = 10_000
@@ -20,12 +20,12 @@ _SECONDS_TO_FIND = 2
 class Moves:
     """The moves from one position, read only as far as needed."""
 
-    def __init__(self, game: Game, position: Any) -> None:
-        self.read: list[Any] = []
+    def __init__(self, solver: Solver, position: Position) -> None:
+        self.read: list[Position] = []
         self.complete = False
         #: The rule's error, in words.
         self.fault = ""
-        self._rest = (move for _ in [0] for move in game._next_positions(position))
+        self._rest = (move for _ in [0] for move in solver.rule.moves(position))
         self.read_to(1)
         self._read_for(_SECONDS_AHEAD, _READ_AHEAD)
 
@@ -37,7 +37,7 @@ class Moves:
             self.fault = explain(error)
         self.complete |= len(self.read) < count
 
-    def find(self, wanted: Any) -> int | None:
+    def find(self, wanted: Position) -> int | None:
         """The index of a move, if a short search comes to it."""
         self._read_for(_SECONDS_TO_FIND, 20 * _READ_AHEAD)
         return self.read.index(wanted) if wanted in self.read else None
@@ -49,9 +49,9 @@ class Moves:
 
 
 class Match:
-    def __init__(self, game: Game, start: Any) -> None:
-        self.game = game
-        self.solver = Solver(game)
+    def __init__(self, solver: Solver, start: Position) -> None:
+        self.solver = solver
+        self.opponent = Opponent(solver)
         self.user_starts = True
         self._go_to([start])
 
@@ -74,11 +74,11 @@ class Match:
     def user_moves_at(self, ply: int) -> bool:
         return (ply % 2 == 0) == self.user_starts
 
-    def play(self, move: Any) -> None:
+    def play(self, move: Position) -> None:
         self._go_to([*self.line, move])
 
     def advice(self) -> Advice:
-        return self.solver.advice(self.position, self.moves.read)
+        return self.opponent.advice(self.position, self.moves.read)
 
     def undo(self) -> None:
         """Takes back the user's last move, and the reply to it."""
@@ -89,6 +89,6 @@ class Match:
         self.user_starts = user_starts
         self._go_to(self.line[:1])
 
-    def _go_to(self, line: list[Any]) -> None:
-        self.moves = Moves(self.game, line[-1])
+    def _go_to(self, line: list[Position]) -> None:
+        self.moves = Moves(self.solver, line[-1])
         self.line = line

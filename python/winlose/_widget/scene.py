@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from winlose import Sum
 from winlose._display import svg
 from winlose._display.board import sealed
 from winlose._display.labels import board_label, label
+from winlose._model.position import Position
+from winlose._model.sum import Sum
 
 from . import typed
 from .match import Match
@@ -25,18 +26,18 @@ class Scene:
     def __init__(self, match: Match) -> None:
         self.match = match
 
-    def board(self, offered: Sequence[Any]) -> str:
+    def board(self, offered: Sequence[Position]) -> str:
         """Markup for the page. A user's picture goes in as an image, which cannot run script."""
-        picture = sealed(self.match.game, self.match.position)
+        picture = sealed(self.match.solver, self.match.position)
         return svg.element("img", src=svg.data_url(picture), alt=label(self.match.position))
 
-    def name(self, position: Any, move: Any) -> str:
+    def name(self, position: Position, move: Position) -> str:
         """The move on its button."""
         if isinstance(move, Sum):
             return label(move)
-        return board_label(self.match.game._engine.signature.coordinates(move)) or label(move)
+        return board_label(self.match.solver.rule.signature.coordinates(move)) or label(move)
 
-    def deed(self, position: Any, move: Any) -> str:
+    def deed(self, position: Position, move: Position) -> str:
         """The move in a sentence, after "You" or "The solver"."""
         return f"moved to {label(move)}"
 
@@ -52,7 +53,7 @@ class Scene:
             return match.moves.read[index]
         if match.moves.complete:
             raise Refused(f"No move leads to {label(wanted)}.")
-        if match.solver.wins_by(match.position, wanted):
+        if match.opponent.wins_by(match.position, wanted):
             return wanted
         raise Refused(
             f"{label(wanted)} is not among the first {len(match.moves.read):,} moves, "
@@ -61,7 +62,7 @@ class Scene:
 
     def possible(self, move: T) -> T:
         """A move by the built-in rules, unless the option `valid` drops it."""
-        if words := self.match.game._positions.impossibility(move):
+        if words := self.match.solver.positions.impossibility(move):
             raise Refused(words + ".")
         return move
 

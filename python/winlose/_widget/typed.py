@@ -4,7 +4,7 @@ import ast
 import operator
 from typing import Any
 
-from winlose import Sum
+from winlose._model.sum import Sum
 
 _MOST_BITS = 10**6
 _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: pow}

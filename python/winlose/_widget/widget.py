@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from winlose._ask.solver import Solver
 from winlose._display.board import sealed
+from winlose._model.position import Position
 
 from .controller import Controller
 from .still import stand_in, still
@@ -21,8 +23,6 @@ except ImportError as error:
         "then reload the notebook's page"
     ) from error
 
-if TYPE_CHECKING:
-    from winlose import Game
 
 _HERE = Path(__file__).parent
 
@@ -34,8 +34,8 @@ class Play(anywidget.AnyWidget):
     _css = (_HERE / "play.css").read_text(encoding="utf-8")
     _view = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, game: Game, start: Any) -> None:
-        self._controller = Controller(game, start)
+    def __init__(self, solver: Solver, start: Position) -> None:
+        self._controller = Controller(solver, start)
         super().__init__(_view=self._controller.view)
         self.on_msg(self._receive)
 
@@ -57,7 +57,7 @@ class Play(anywidget.AnyWidget):
         # A failing board= is reported in the widget itself.
         with contextlib.suppress(Exception):
             if bundle:
-                picture = bundle[0]["image/svg+xml"] = sealed(match.game, match.position)
+                picture = bundle[0]["image/svg+xml"] = sealed(match.solver, match.position)
                 bundle[0]["text/html"] = still(picture, self._controller.summary())
         return bundle
 

@@ -1,32 +1,18 @@
 """Nim and its relatives: each a plain rule, with its theorem apart from it."""
 
 import functools
-import inspect
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from winlose._game import Game
-from winlose._methods.shortcut import ClassicRule
-from winlose._methods.theorem import Formula
-from winlose._rule.options import Function
+from winlose._rule.declaration import Formula
+
+from ._declare import on_heaps
 
 _Moves = Iterator[tuple[int, ...]]
-
-
-def _classic(theorem: Formula) -> Callable[[Function], Game]:
-    def declare(moves: Function) -> Game:
-        doc = inspect.getdoc(moves) or ""
-        return Game(
-            ClassicRule(
-                moves.__name__, doc, moves, lambda o: theorem if o.theorem else None, theorem.floor
-            )
-        )
-
-    return declare
 
 
 def _nim_sum(*heaps: Any) -> Any:
@@ -40,8 +26,9 @@ def _nim_moves_to(value: int, *heaps: int) -> _Moves:
             yield (*heaps[:i], heap ^ change, *heaps[i + 1 :])
 
 
-@_classic(
-    Formula("the Grundy value is the xor of the heaps (C. Bouton, 1901).", _nim_sum, _nim_moves_to)
+@on_heaps(
+    theorem="the Grundy value is the xor of the heaps (C. Bouton, 1901).",
+    formula=Formula(_nim_sum, _nim_moves_to),
 )
 def nim(*heaps: int) -> _Moves:
     """Any number of heaps. Take as much as you like from one of them.
@@ -78,13 +65,13 @@ def _wythoff_moves_to(_: int, a: int, b: int) -> _Moves:
     return (move for move in moves if sum(move) < a + b)
 
 
-@_classic(
-    Formula(
-        "the losing pairs are (⌊rφ⌋, ⌊rφ⌋ + r) for r = 0, 1, 2, … (W. Wythoff, 1907).",
+@on_heaps(
+    theorem="the losing pairs are (⌊rφ⌋, ⌊rφ⌋ + r) for r = 0, 1, 2, … (W. Wythoff, 1907).",
+    formula=Formula(
         lambda a, b: b != _partner(a),
         _wythoff_moves_to,
-        has_grundy=False,
-    )
+        is_grundy=False,
+    ),
 )
 def wythoff(a: int, b: int) -> _Moves:
     """Two heaps. Take as much as you like from one, or the same from both.
@@ -127,16 +114,16 @@ def _fibonacci_moves_to(_: int, n: int, limit: int) -> _Moves:
     return ((n - taken, 2 * taken) for taken in reversed(tails) if 0 < taken <= limit)
 
 
-@_classic(
-    Formula(
-        "the mover wins exactly when the limit reaches the least term of n written as a sum of "
-        "Fibonacci numbers, each the largest that fits (M. Whinihan, 1963).",
+@on_heaps(
+    theorem="the mover wins exactly when the limit reaches the least term of n written as a sum of "
+    "Fibonacci numbers, each the largest that fits (M. Whinihan, 1963).",
+    formula=Formula(
         lambda n, limit: (n > 0) & (_least_term(n) <= limit),
         _fibonacci_moves_to,
-        has_grundy=False,
+        is_grundy=False,
         # The loser takes one stone at a time, and the winner then at most two.
         plies_when_lost=lambda n, limit: n // 2 if limit else 0,
-    )
+    ),
 )
 def fibonacci_nim(n: int, limit: int) -> _Moves:
     """One heap. Take from 1 to `limit` stones; the next limit is twice what you took.
@@ -157,13 +144,13 @@ def _grossman_moves_to(value: int, m: int, n: int) -> _Moves:
     return ((left, n) for left in lefts if 0 < left < m)
 
 
-@_classic(
-    Formula(
-        "the Grundy value is ⌊|m/n − n/m|⌋ (G. Nivasch, 2006).",
+@on_heaps(
+    theorem="the Grundy value is ⌊|m/n − n/m|⌋ (G. Nivasch, 2006).",
+    formula=Formula(
         lambda m, n: abs(m * m - n * n) // (m * n),
         _grossman_moves_to,
-        floor=1,
-    )
+    ),
+    floor=1,
 )
 def grossman(m: int, n: int) -> _Moves:
     """Euclid's game in which no pile may be emptied: take from one pile a positive multiple of the

@@ -7,29 +7,19 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import islice
-from typing import Any, Never
+from typing import Never
 
 from winlose._game import Game
-from winlose._methods.period import HeapRules, HeapSequence
-from winlose._methods.shortcut import ClassicRule
 from winlose._model.errors import LimitError
+from winlose._model.position import Position
 from winlose._model.sum import Sum
 from winlose._model.text import brief
+from winlose._rule.declaration import Declaration, HeapRules
 from winlose._rule.options import Function
 
+from ._declare import by_name, on_heaps
+
 _MAX_AMOUNTS = 10**6
-
-
-def _heap_game(name: str, doc: str, moves: Function, rules: HeapRules, recipe: Any = None) -> Game:
-    rule = ClassicRule(
-        name,
-        doc,
-        moves,
-        lambda o: HeapSequence(rules, o.theorem),
-        splits=bool(rules.leave_two),
-        recipe=recipe,
-    )
-    return Game(rule)
 
 
 def subtraction(moves: Iterable[int], *stray: Never) -> Game:
@@ -64,10 +54,11 @@ def subtraction(moves: Iterable[int], *stray: Never) -> Game:
     listed = brief(list(amounts))[1:-1]
     doc = f"One heap. Take one of these amounts: {listed}."
     rules = HeapRules(amounts, amounts)
-    return _heap_game(f"subtraction {{{listed}}}", doc, take, rules, (subtraction, amounts))
+    name, recipe = f"subtraction {{{listed}}}", (subtraction, amounts)
+    return Game(Declaration(take, name, doc, recipe, floor=0, heaps=rules))
 
 
-def _digits(code: Any) -> list[int]:
+def _digits(code: object) -> list[int]:
     if isinstance(code, bool) or not isinstance(code, str | int | float | Decimal):
         raise TypeError(f'an octal code is a string such as "0.77", not {brief(code)}')
     text = code if isinstance(code, str) else format(Decimal(str(code)), "f")
@@ -90,10 +81,10 @@ def _code(digits: list[int]) -> str:
     return f"{digits[0]}.{''.join(map(str, digits[1:])) or 0}"
 
 
-def _octal(digits: list[int], name: str, doc: str) -> Game:
+def _octal(digits: list[int], name: str, doc: str, recipe: tuple[Function, str]) -> Game:
     allowed = tuple((take, digit) for take, digit in enumerate(digits) if digit)
 
-    def moves(n: int) -> Iterator[Any]:
+    def moves(n: int) -> Iterator[Position]:
         for take, digit in allowed:
             if digit & 1 and n == take:
                 yield 0
@@ -104,7 +95,7 @@ def _octal(digits: list[int], name: str, doc: str) -> Game:
                     yield Sum(side, n - take - side)
 
     none, one, two = (tuple(take for take, digit in allowed if digit & bit) for bit in (1, 2, 4))
-    return _heap_game(name, doc, moves, HeapRules(none, one, two), (octal, _code(digits)))
+    return Game(Declaration(moves, name, doc, recipe, floor=0, heaps=HeapRules(none, one, two)))
 
 
 def octal(code: str) -> Game:
@@ -122,7 +113,8 @@ def octal(code: str) -> Game:
         if digit
     ]
     name = f"octal {_code(digits)}"
-    return _octal(digits, name, " ".join(["One heap, and any one of these moves.", *sentences]))
+    doc = " ".join(["One heap, and any one of these moves.", *sentences])
+    return _octal(digits, name, doc, (octal, _code(digits)))
 
 
 kayles = _octal(
@@ -133,21 +125,16 @@ kayles = _octal(
 >>> kayles.grundy(10**18)
 1
 """,
+    by_name("kayles"),
 )
 
 
-def _split_unequally(n: int) -> Iterator[Sum]:
-    for side in range(1, (n + 1) // 2):
-        yield Sum(side, n - side)
-
-
-grundys_game = _heap_game(
-    "grundys_game",
+@on_heaps(heaps=HeapRules((), (), (0,), unequal=True))
+def grundys_game(n: int) -> Iterator[Sum]:
     """Split a heap into two heaps of different sizes. Nobody knows if its values are periodic.
 
->>> grundys_game.winning_moves(8)
-[Sum(1, 7)]
-""",
-    _split_unequally,
-    HeapRules((), (), (0,), unequal=True),
-)
+    >>> grundys_game.winning_moves(8)
+    [Sum(1, 7)]
+    """
+    for side in range(1, (n + 1) // 2):
+        yield Sum(side, n - side)

@@ -1,29 +1,13 @@
 """Three olympiad games. Their rules and theorems are in the Rust core."""
 
-import importlib
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
 
 from winlose._core import Builtin
-from winlose._game import Game
-from winlose._methods.builtin import BuiltinRule
-from winlose._rule.options import Function
+
+from ._declare import in_core
 
 
-def _draw(name: str, position: Any) -> Any:
-    return importlib.import_module(f"winlose._display.{name}").draw(position)
-
-
-def _builtin(native: Builtin, **details: Any) -> Callable[[Function], Game]:
-    def declare(declaration: Function) -> Game:
-        rule = BuiltinRule(declaration, native, **details)
-        return Game(rule, board=partial(_draw, declaration.__name__))
-
-    return declare
-
-
-def _takes_a_multiple(position: tuple[int, int], move: Any) -> bool:
+def _takes_a_multiple(position: tuple[int, int], move: object) -> bool:
     match move:
         case (int(), int()):
             turns = (position, move), (position[::-1], move[::-1])
@@ -42,13 +26,10 @@ def _euclid_moves(m: int, n: int) -> Iterator[tuple[int, int]]:
             yield m, n - times * m
 
 
-@_builtin(
+@in_core(
     Builtin.euclid(),
     theorem="with m ≥ n ≥ 1, the mover wins exactly when m = n or m² − mn − n² > 0, that is, "
     "when m / n exceeds the golden ratio. It is exact at any size.",
-    search="a table is swept row by row, each row mirroring its column, and who wins is found 64 "
-    "positions to a word; scattered positions get a hashed search that tries the least "
-    "remainder first.",
     allows=_takes_a_multiple,
     twin=_euclid_moves,
 )
@@ -63,12 +44,10 @@ def euclid(m: int, n: int) -> None:
     """
 
 
-@_builtin(
+@in_core(
     Builtin.peas(),
     theorem="the outcome is that of both players always handing over the least unused number. "
     "With nothing used, the mover wins exactly when mine > theirs. It is exact at any size.",
-    search="a hashed depth-first search that tries small gifts first, and leaves a position at "
-    "its first winning move.",
     last=frozenset,
 )
 def peas(mine: int, theirs: int, used: frozenset[int] = frozenset()) -> None:
@@ -82,13 +61,11 @@ def peas(mine: int, theirs: int, used: frozenset[int] = frozenset()) -> None:
     """
 
 
-@_builtin(
+@in_core(
     Builtin.chocolate(),
     theorem="a whole bar loses exactly when its side is prime, and every other shape is settled "
     "by its sharp corners and the greatest common divisor of two sides. Primality is exact "
     "below 2**64, and by the Baillie–PSW test above.",
-    search="a hashed depth-first search in which the twelve turns and reflections of a shape "
-    "count as one, and breaks that leave few moves come first.",
 )
 def chocolate(n: int, a: int = 0, b: int = 0, c: int = 0) -> None:
     """A triangular bar of side n, without corners of sides a, b and c. Break a triangle off along

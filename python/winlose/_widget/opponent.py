@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
-from winlose import LimitError, Undecided
 from winlose._ask.play import Player
+from winlose._ask.solver import Solver
 from winlose._display.labels import shorten
-
-if TYPE_CHECKING:
-    from winlose import Game
+from winlose._model.errors import LimitError, Undecided
+from winlose._model.position import Position
+from winlose._model.question import OUTCOME
 
 T = TypeVar("T")
 #: What a move does for the player who makes it.
@@ -24,25 +24,25 @@ _PREFERENCE = ("wins", "unknown", "draws", "loses")
 
 
 class Advice(NamedTuple):
-    move: Any
+    move: Position
     mark: Mark
     #: Why the move is only a guess.
     doubt: str = ""
 
 
-class Solver:
-    def __init__(self, game: Game) -> None:
-        self._game = game
+class Opponent:
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
 
-    def outcome(self, position: Any, seconds: float = SECONDS_TO_MOVE) -> int | None:
-        return self._ask(lambda player: player.answer("outcome", position), seconds)
+    def outcome(self, position: Position, seconds: float = SECONDS_TO_MOVE) -> int | None:
+        return self._ask(lambda player: player.answer(OUTCOME, position), seconds)
 
-    def advice(self, position: Any, moves: Sequence[Any]) -> Advice:
+    def advice(self, position: Position, moves: Sequence[Position]) -> Advice:
         """The best move, or failing that the most hopeful of `moves`."""
 
         def best(player: Player) -> Advice:
             move = player.best_move(position)
-            return Advice(move, _MARK_OF_NEXT[-player.outlook(position).best])
+            return Advice(move, _MARK_OF_NEXT[-player.bounds(position).best])
 
         try:
             return self._ask(best, SECONDS_TO_MOVE)
@@ -52,7 +52,7 @@ class Solver:
         move, mark = min(zip(moves, marks, strict=True), key=lambda m: _PREFERENCE.index(m[1]))
         return Advice(move, mark, doubt)
 
-    def marks(self, moves: Sequence[Any]) -> tuple[list[Mark], str]:
+    def marks(self, moves: Sequence[Position]) -> tuple[list[Mark], str]:
         """A mark for each move, and why the first unknown one is unknown."""
         deadline = time.monotonic() + SECONDS_TO_MARK
         marks: list[Mark] = ["unknown"] * len(moves)
@@ -72,7 +72,7 @@ class Solver:
                 break
         return marks, doubts[0] if doubts else ""
 
-    def wins_by(self, position: Any, move: Any) -> bool:
+    def wins_by(self, position: Position, move: Position) -> bool:
         """Whether this is among the winning moves, which a theorem finds without reading any."""
         try:
             return move in self._ask(lambda p: p.winning_moves(position), SECONDS_TO_MARK)
@@ -80,9 +80,8 @@ class Solver:
             return False
 
     def _ask(self, question: Callable[[Player], T], seconds: float) -> T:
-        with self._game._job() as job:
-            job.deadline = time.monotonic() + seconds
-            return question(Player(self._game._engine, job))
+        with self._solver.player(time.monotonic() + seconds) as player:
+            return question(player)
 
 
 def explain(error: BaseException) -> str:

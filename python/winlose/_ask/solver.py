@@ -1,0 +1,108 @@
+"""Everything that stands behind one `Game`."""
+
+import contextlib
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from winlose._methods.job import Job, Route
+from winlose._model.outcome import Outcome
+from winlose._model.position import Position
+from winlose._model.question import OUTCOME, Question
+from winlose._model.table import Table
+from winlose._rule.rule import Rule
+from winlose._rule.snapshot import Reads, Snapshot
+
+from .answers import Answers
+from .chooser import Chooser
+from .play import END, Player
+from .positions import Positions
+
+
+class Solver:
+    """A rule with its methods, and what they have solved for as long as the rule stays the same."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.positions = Positions(rule)
+        self.chooser = Chooser(rule)
+        #: That of the last question which reached a method.
+        self.route = Route()
+        self._snapshot: Snapshot | None = None
+
+    def using(self, **options: object) -> "Solver":
+        """One with these options changed, and nothing solved."""
+        return Solver(Rule(self.rule.declared, self.rule.options.updated(options)))
+
+    def clear(self) -> None:
+        self.chooser.kept.clear()
+
+    @contextlib.contextmanager
+    def job(self, question: Question | None = None, deadline: float = math.inf) -> Iterator[Job]:
+        """Frames one question of the user's."""
+        job = Job(self.rule, question, deadline, self.chooser.forced_in_core)
+        if self.rule.user_functions and not (self._snapshot and self._snapshot.is_current()):
+            self.clear()
+            self.route = Route()
+            self._read_rule_afresh()
+        try:
+            yield job
+        finally:
+            job.close()
+            self.route = job.route or self.route
+            # A rule may fill a cache or count its calls, which changes none of its moves.
+            if self._snapshot and not self._snapshot.is_current():
+                if self._snapshot.was_rebound_from_outside():
+                    self.clear()
+                self._read_rule_afresh()
+
+    def _read_rule_afresh(self) -> None:
+        self._snapshot = Snapshot(self.rule.user_functions)
+        for method in self.chooser.methods:
+            method.forget_rule()
+
+    @contextlib.contextmanager
+    def player(self, deadline: float = math.inf) -> Iterator[Player]:
+        with self.job(deadline=deadline) as job:
+            yield Player(self.chooser, job)
+
+    def explain(self) -> str:
+        with self.job():
+            return self.chooser.explain(self.route or self.chooser.likely_route())
+
+    def answer(self, question: Question, coords: Sequence[object], masked: bool) -> object:
+        """As the user gets it."""
+        with self.job(question) as job:
+            return Answers(question, self.chooser, self.positions, job).to(coords, masked)
+
+    def table(
+        self, question: Question, coords: Sequence[object], deadline: float = math.inf
+    ) -> Table:
+        """With a mask."""
+        with self.job(question, deadline) as job:
+            cells = self.positions.cells(coords)
+            return Answers(question, self.chooser, self.positions, job).table(cells, masked=True)
+
+    def outcome(self, position: Position) -> Outcome | None:
+        """Of a possible position, or None if it is undecided."""
+        with self.player() as player:
+            outcome = player.answer(OUTCOME, position)
+        return None if outcome is None else Outcome(outcome)
+
+    def best_move(self, position: Position, fastest: bool = False) -> Position | None:
+        with self.player() as player:
+            move = player.best_move(position, fastest)
+        return None if move is END else move
+
+
+class Facade(Reads):
+    """The object that users hold in a solver's place."""
+
+    _solver: Solver
+
+    def _reads(self) -> Iterable[object]:
+        rule = self._solver.rule
+        return [*rule.user_functions, *vars(rule.options).values()]
+
+
+def solver_of(game: Facade) -> Solver:
+    return game._solver

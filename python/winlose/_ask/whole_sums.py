@@ -1,0 +1,59 @@
+"""Remoteness where games split. It does not follow from the parts, so sums are searched whole."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Generator
+from typing import Any
+
+from winlose._methods.cpython import CPython
+from winlose._methods.job import Job
+from winlose._model.outcome import Outcome
+from winlose._model.position import Position
+from winlose._model.question import GRUNDY, OUTCOME, Question
+from winlose._model.sum import is_sum, parts_of
+from winlose._rule.rule import Rule
+
+from .chooser import Chooser
+
+#: Whether it is a sum; then the position, or the sum's parts with their counts.
+_State = tuple[bool, Position]
+_NONE = object()
+_NAME = "whole sums"
+
+
+def ask_whole(chooser: Chooser, question: Question, position: Position, job: Job) -> int | None:
+    """Answers in a game of its own, whose positions are those of the rule and sums of them."""
+    rule = chooser.rule
+
+    def has_move(part: Position) -> bool:
+        return rule.is_beyond(part) or next(rule.moves(part), _NONE) is not _NONE
+
+    def state(position: Position) -> _State:
+        if not is_sum(position):
+            return False, position
+        for part in position:
+            chooser.ask(GRUNDY, part, job)  # Raises where a sum has no meaning.
+        return joined(Counter(), position)
+
+    def joined(others: Counter[Position], move: Position) -> _State:
+        parts = Counter(filter(has_move, parts_of(move)))
+        return True, frozenset((others + parts).items())
+
+    def moves(has_parts: bool, held: Any) -> Generator[_State, None, Outcome | None]:
+        if has_parts:
+            parts = Counter(dict(held))
+            for part in parts:
+                others = parts - Counter([part])
+                yield from (joined(others, move) for move in rule.moves(part))
+        elif has_move(held):
+            yield from map(state, rule.moves(held))
+        else:
+            return Outcome(chooser.ask(OUTCOME, held, job) or 0)
+        return None
+
+    def bound(has_parts: bool, held: Any) -> bool:
+        return not any(map(rule.is_beyond, dict(held) if has_parts else [held]))
+
+    options = dataclasses.replace(rule.options, valid=None, bound=rule.options.bound and bound)
+    job.route[_NAME, True] = "for remoteness, CPython searched each sum as one position"
+    return CPython(Rule(moves, options), chooser.kept).ask(question, state(position), job, _NAME)

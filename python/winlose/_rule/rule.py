@@ -1,0 +1,90 @@
+"""A game's rule under its options, whether it is built in or a user's."""
+
+import dataclasses
+import inspect
+from collections.abc import Iterator
+
+from winlose._model.position import Position
+from winlose._model.sum import is_sum, moves_in_sum, parts_of
+from winlose._model.text import brief
+
+from .declaration import Declaration
+from .domain import CoreNumbers, Domain, Heaps
+from .options import Function, Options, is_function
+from .reader import Reader
+from .signature import Signature, name_of, require_function
+
+
+class Rule:
+    """It knows the moves and the possible positions, and nothing of who wins."""
+
+    def __init__(self, source: Function | Declaration, options: Options) -> None:
+        self.declared = source if isinstance(source, Declaration) else Declaration(_plain(source))
+        self.function = self.declared.function
+        self.name = self.declared.name or name_of(self.function)
+        self.doc = self.declared.doc or inspect.getdoc(self.function)
+        self.options = options
+        self.signature = _signature(self.function, options)
+        self.domain = _domain(self.declared, self.signature)
+        #: The options, with the domain as a part of `valid`.
+        self.search_options = dataclasses.replace(options, valid=self.domain.within(options.valid))
+        self.reader = Reader(self.function, self.signature, self.search_options)
+        #: The user's code that answers depend on, which may change between questions.
+        self.user_functions = [
+            function
+            for function in (self.function, options.valid, options.bound)
+            if function and not (function is self.function and self.declared.recipe)
+        ]
+
+    def fault(self, position: Position) -> str | None:
+        """Why a position, which is no sum, is impossible."""
+        if fault := self.domain.fault(position):
+            return fault
+        is_valid = not self.options.valid or self.reader.passes("valid", position)
+        return None if is_valid else "valid returns False for it"
+
+    def is_beyond(self, position: Position) -> bool:
+        """Whether any part of it lies beyond the bound."""
+        return not all(self.reader.passes("bound", part) for part in parts_of(position))
+
+    def moves(self, position: Position) -> Iterator[Position]:
+        """The possible next positions in the rule's order, without repeats."""
+        if is_sum(position):
+            return moves_in_sum(self.moves, position)
+        if self.declared.core and not self.options.valid:
+            return iter(self.function(*self.signature.coordinates(position)))
+        return self.reader.moves(position)
+
+    def allows(self, position: Position, move: Position) -> bool | None:
+        """Whether the move is legal, if that is known without reading the moves."""
+        is_known = not self.options.valid and not is_sum(position)
+        return self.declared.allows(position, move) if self.declared.allows and is_known else None
+
+
+def _plain(function: Function) -> Function:
+    if is_function(function) and not (
+        inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+    ):
+        return function
+    mend = "; change a game's options with game.using(...)" if hasattr(function, "using") else ""
+    if inspect.isgenerator(function):
+        mend = "; pass the function itself, without calling it"
+    raise TypeError(
+        f"a rule is a plain function that yields the next positions, not {brief(function)}{mend}"
+    )
+
+
+def _signature(function: Function, options: Options) -> Signature:
+    signature = Signature(function, "the rule")
+    if not signature.names and signature.rest is None:
+        raise TypeError("the rule has no parameters; give it one for each coordinate of a position")
+    for role, test in (("valid", options.valid), ("bound", options.bound)):
+        if test is not None and signature.rest is None:
+            require_function(role, test, signature.names)
+    return signature
+
+
+def _domain(declared: Declaration, signature: Signature) -> Domain:
+    if declared.core:
+        return CoreNumbers(signature, declared.core, declared.last)
+    return Domain() if declared.floor is None else Heaps(signature, declared.floor)
