@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -33,6 +34,9 @@ pub struct Progress {
 
 /// Called every 20 ms on the thread that asked. An error ends the work.
 pub type Watcher<'a> = &'a dyn Fn(Progress) -> Result<()>;
+
+/// Dynamic, so that the code that starts threads is compiled once.
+pub type Work<'a> = dyn Fn(&mut Meter) -> Result<()> + Sync + 'a;
 
 impl Budget {
     pub fn new(memory: usize, threads: usize) -> Self {
@@ -221,7 +225,7 @@ impl<'a> Meter<'a> {
 
     /// Runs `work` once on each of the budget's threads, this one included. The first error stops
     /// the others. The threads live only for this call, so a forked child misses none.
-    pub fn on_all_threads(&mut self, work: impl Fn(&mut Meter) -> Result<()> + Sync) -> Result<()> {
+    pub fn on_all_threads(&mut self, work: &Work) -> Result<()> {
         let budget = self.budget;
         let mut result = Ok(());
         let mut record = |outcome: Result<()>| {
@@ -235,8 +239,8 @@ impl<'a> Meter<'a> {
         thread::scope(|scope| {
             let (sender, receiver) = channel();
             for _ in 1..budget.threads {
-                let (sender, work) = (sender.clone(), &work);
-                // A thread that cannot be had only makes the work slower.
+                let sender = sender.clone();
+                // If a thread fails to start, the others do its share.
                 let _ = thread::Builder::new().spawn_scoped(scope, move || {
                     let outcome = work(&mut Meter::new(budget, None));
                     budget.stop.fetch_or(outcome.is_err(), Relaxed);
@@ -257,22 +261,26 @@ impl<'a> Meter<'a> {
         result
     }
 
-    /// Runs work that cannot be interrupted on a thread of its own. If the budget ends first, the
-    /// thread is left to finish unheard.
+    /// Runs work that cannot be interrupted on a thread of its own. If the budget ends first, that
+    /// thread runs on and its result is dropped.
     pub fn wait_for<T: Send + 'static>(
         &mut self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let (sender, receiver) = channel();
-        thread::Builder::new()
-            .spawn(move || drop(sender.send(work())))
-            .map_err(|_| Stop::Memory)?;
-        loop {
-            match receiver.recv_timeout(WATCH_INTERVAL) {
-                Ok(value) => return Ok(value),
-                Err(RecvTimeoutError::Timeout) => self.check()?,
-                Err(RecvTimeoutError::Disconnected) => panic!("a worker thread panicked"),
-            }
+        let result = Arc::new(Mutex::new(None));
+        let (slot, (sender, receiver)) = (result.clone(), channel::<Result<()>>());
+        spawn(Box::new(move || {
+            *slot.lock().expect("it has one writer") = Some(work());
+            drop(sender);
+        }))?;
+        while matches!(receiver.recv_timeout(WATCH_INTERVAL), Err(RecvTimeoutError::Timeout)) {
+            self.check()?;
         }
+        Ok(result.lock().ok().and_then(|mut slot| slot.take()).expect("the work does not panic"))
     }
+}
+
+/// Starts a thread that nothing waits for.
+pub fn spawn(work: Box<dyn FnOnce() + Send>) -> Result<()> {
+    thread::Builder::new().spawn(work).map(drop).map_err(|_| Stop::Memory)
 }

@@ -1,26 +1,39 @@
 //! The core of winlose: solvers that tell who wins a two-player game.
 //!
-//! A game implements [`rules::Rules`], and every solver in [`solve`] then works on it.
+//! A game implements [`rules::Rules`], and [`plan`] chooses a method for each question about it.
+//! Each group of modules below imports only from the groups after it.
 //!
 //! ```
-//! use winlose::games::euclid::{EuclidRules, Piles};
-//! use winlose::solve::{Budget, Memos, Meter, Question, Searcher};
+//! use winlose::budget::{Budget, Meter};
+//! use winlose::games::{euclid::Euclid, solvable::Searchable};
+//! use winlose::{plan::Route, store::Memos, store::Query, value::Question};
 //!
-//! let (budget, memos) = (Budget::new(1 << 20, 1), Memos::default());
-//! let rules = EuclidRules::<i64>::default();
-//! let mut searcher = Searcher::new(&rules, &memos, false, &budget, None);
-//! let wins = searcher.answer(Question::Wins, Piles::new(25, 7), &mut Meter::new(&budget, None));
-//! assert_eq!(wins.unwrap(), Some(1));
+//! let (budget, memos) = (Budget::new(1 << 20, 1), &Memos::default());
+//! let query = Query { question: Question::named("wins").unwrap(), misere: false, memos };
+//! let (route, meter) = (&mut Route::default(), &mut Meter::new(&budget, None));
+//! assert_eq!(Euclid.ask(query, &[25.into(), 7.into()], route, meter).unwrap(), Some(1));
 //! ```
 
 mod bindings;
-pub mod budget;
-pub mod compile;
+
+mod compile;
+mod cpython;
 pub mod games;
-pub mod guess;
-pub mod heap;
-pub mod key;
-pub mod number;
+
+pub mod plan;
+
+mod laws;
+mod search;
+mod sweep;
+
+pub mod store;
+
+pub mod value;
+
 pub mod rules;
-pub mod solve;
+mod structure;
+
+pub mod budget;
+mod key;
+mod number;
 pub mod stop;

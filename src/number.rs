@@ -8,6 +8,7 @@ pub trait Number:
     Integer
     + Signed
     + Clone
+    + Default
     + From<i64>
     + ToPrimitive
     + FromPrimitive

@@ -1,7 +1,10 @@
-//! All that a solver knows about a game.
+//! All that a search knows about a game.
 
 use crate::budget::Meter;
 use crate::stop::Result;
+
+/// The most moves that a search reads from one position.
+pub const MAX_MOVES: u32 = 20_000_000;
 
 /// The result of a game for the player to move.
 // A whole word, here and in `Stop`: a narrower one has every `Step` copied in unaligned pieces.
@@ -69,19 +72,4 @@ pub trait Rules {
     fn heap_bytes(&self, _position: &Self::Position) -> usize {
         0
     }
-}
-
-/// A game on two interchangeable heaps whose moves form a ray: they lower the larger heap by any
-/// positive multiple of a stride. A position with an empty heap has no move.
-pub trait RayRules {
-    /// The stride, from 1 to `smaller`, when the smaller heap is not empty.
-    fn stride(smaller: usize) -> usize;
-}
-
-/// The positions reachable from one, numbered so that every move leads to a lower number.
-pub trait RankedRules {
-    fn count(&self) -> usize;
-
-    /// Gives the numbers that the moves from the next position lead to, starting with position 0.
-    fn visit_next(&mut self, visit: impl FnMut(usize));
 }

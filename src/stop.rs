@@ -10,9 +10,9 @@ pub enum Stop {
     /// The rules cannot go on in machine words; slower and more general ones must take over.
     Overflow,
     Memory,
-    /// A line of play is longer than [`crate::solve::MAX_DEPTH`].
+    /// A line of play is longer than `MAX_DEPTH`.
     Depth,
-    /// A position has more moves than [`crate::solve::MAX_MOVES`].
+    /// A position has more moves than `MAX_MOVES`.
     Moves,
     /// A position is too large, or too deeply nested, to be a key.
     Size,
@@ -24,6 +24,8 @@ pub enum Stop {
     Gap(usize, Gap),
     /// A theorem declines the work, in these words.
     Refused(String),
+    /// The method that was forced does not apply, for this reason.
+    Declined(String),
     /// An error of the rules or of the watcher, passed through untouched.
     Foreign(Box<dyn std::error::Error + Send + Sync>),
 }
@@ -46,4 +48,4 @@ pub enum Gap {
     Undecided = 2,
 }
 
-pub type Result<T> = std::result::Result<T, Stop>;
+pub type Result<T, E = Stop> = std::result::Result<T, E>;

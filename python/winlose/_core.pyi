@@ -1,10 +1,11 @@
 from collections.abc import Callable, Sequence
-from typing import Any, Self, TypeAlias, final
+from typing import Any, ClassVar, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "LOST_NOW",
     "MAX_DEPTH",
     "MAX_MOVES",
     "MAX_NESTING",
@@ -14,7 +15,9 @@ __all__ = [
     "BuiltinMoves",
     "Heaps",
     "Native",
+    "Reason",
     "Solved",
+    "Stop",
     "Stopped",
     "bytes_held_by_all",
     "cores",
@@ -23,12 +26,14 @@ __all__ = [
     "interpret_table",
 ]
 
-_Job: TypeAlias = tuple[int, int, Callable[[int, int, float], None]]
+_Route: TypeAlias = list[tuple[str, bool, str]]
+_Job: TypeAlias = tuple[int, int, Callable[[int, int, float], None], str | None, _Route]
 _Column: TypeAlias = tuple[NDArray[np.int64], list[int]] | tuple[int, int, list[int]]
 _Grid: TypeAlias = tuple[list[int], list[_Column]]
-_Sheet: TypeAlias = tuple[NDArray[Any], NDArray[np.uint8] | None]
+_Buffer: TypeAlias = tuple[NDArray[Any], NDArray[np.uint8] | None]
 
 VERSION: str
+LOST_NOW: int
 MAX_DEPTH: int
 MAX_MOVES: int
 MAX_NESTING: int
@@ -53,12 +58,42 @@ def interpret_table(
     question: str,
     misere: bool,
     work: tuple[Sequence[int], list[Any], list[tuple[int, int]] | None],
-    sheet: _Sheet,
+    buffer: _Buffer,
     solved: Solved,
     job: _Job,
 ) -> None: ...
 
 class Stopped(Exception): ...
+
+@final
+class Reason:
+    GAP: ClassVar[Reason]
+    REFUSED: ClassVar[Reason]
+    DECLINED: ClassVar[Reason]
+    OVERFLOW: ClassVar[Reason]
+    MEMORY: ClassVar[Reason]
+    DEPTH: ClassVar[Reason]
+    SIZE: ClassVar[Reason]
+    MOVES: ClassVar[Reason]
+    TIMED_SUM: ClassVar[Reason]
+    MISERE: ClassVar[Reason]
+    LOOP: ClassVar[Reason]
+    STATED_WIN: ClassVar[Reason]
+    STATED_DRAW: ClassVar[Reason]
+    def __int__(self) -> int: ...
+
+@final
+class Stop:
+    @property
+    def reason(self) -> Reason: ...
+    @property
+    def line(self) -> list[Any]: ...
+    @property
+    def length(self) -> int: ...
+    @property
+    def cell(self) -> int | None: ...
+    @property
+    def words(self) -> str: ...
 
 @final
 class Solved:
@@ -87,10 +122,10 @@ class Builtin:
         self, question: str, misere: bool, at: Sequence[int], solved: Solved, job: _Job
     ) -> int | None: ...
     def search_table(
-        self, question: str, misere: bool, grid: _Grid, sheet: _Sheet, solved: Solved, job: _Job
+        self, question: str, misere: bool, grid: _Grid, buffer: _Buffer, solved: Solved, job: _Job
     ) -> None: ...
     def theorem(self, question: str, at: Sequence[int], job: _Job) -> int: ...
-    def theorem_table(self, question: str, grid: _Grid, sheet: _Sheet, job: _Job) -> None: ...
+    def theorem_table(self, question: str, grid: _Grid, buffer: _Buffer, job: _Job) -> None: ...
     def winning_moves(self, at: Sequence[int], most: int, job: _Job) -> BuiltinMoves: ...
     def winning_move(self, at: Sequence[int], job: _Job) -> list[int]: ...
     def line_size(self, at: Sequence[int]) -> int: ...
@@ -102,10 +137,9 @@ class Native:
         self, question: str, misere: bool, at: Sequence[int], solved: Solved, job: _Job
     ) -> int | None: ...
     def table(
-        self, question: str, misere: bool, grid: _Grid, sheet: _Sheet, solved: Solved, job: _Job
+        self, question: str, misere: bool, grid: _Grid, buffer: _Buffer, solved: Solved, job: _Job
     ) -> None: ...
     def subtraction_set(self, job: _Job) -> list[int] | None: ...
-    def method(self) -> tuple[str, int, int]: ...
 
 @final
 class Heaps:
@@ -116,5 +150,5 @@ class Heaps:
         self, length: int, until_periodic: bool, steps: int, job: _Job
     ) -> tuple[int, tuple[int, int, int] | None]: ...
     def search_period(self, job: _Job) -> None: ...
-    def table(self, question: str, grid: _Grid, sheet: _Sheet, job: _Job) -> None: ...
+    def table(self, question: str, grid: _Grid, buffer: _Buffer, job: _Job) -> None: ...
     def value(self, heap: int, job: _Job) -> int: ...

@@ -4,12 +4,14 @@ use num_bigint::BigInt;
 use pyo3::prelude::*;
 
 use super::job::{Job, Solved};
-use super::table::{GridArg, SheetArg};
+use super::table::{BufferArg, GridArg};
+use crate::budget::Meter;
 use crate::games::solvable::{Proved, Searchable};
 use crate::games::{
     Coordinates, Moves, chocolate::Chocolate, chomp::Chomp, euclid::Euclid, peas::Peas,
 };
-use crate::solve::{Query, Question};
+use crate::store::Query;
+use crate::value::Question;
 
 /// A built-in game. Positions are flat lists of integers, and possible ones except in `fault`.
 #[pyclass(frozen, module = "winlose._core")]
@@ -63,7 +65,7 @@ impl Builtin {
         job: Job,
     ) -> PyResult<Option<i64>> {
         let query = Query { question, misere, memos: &solved.get().memos() };
-        job.detached(solved.py(), |meter| self.rules.search(query, &at, meter))
+        Ok(job.planned(solved.py(), |route, meter| self.rules.ask(query, &at, route, meter))??)
     }
 
     fn search_table(
@@ -71,13 +73,15 @@ impl Builtin {
         question: Question,
         misere: bool,
         grid: GridArg,
-        mut sheet: SheetArg,
+        mut buffer: BufferArg,
         solved: &Bound<Solved>,
         job: Job,
     ) -> PyResult<()> {
         let query = Query { question, misere, memos: &solved.get().memos() };
-        let (grid, sheet) = (grid.grid()?, sheet.sheet()?);
-        job.detached(solved.py(), |meter| self.rules.search_table(query, &grid, sheet, meter))
+        let (grid, buffer) = (grid.grid()?, buffer.buffer()?);
+        let fill =
+            |route: &mut _, meter: &mut Meter| self.rules.fill(query, &grid, buffer, route, meter);
+        Ok(job.planned(solved.py(), fill)??)
     }
 
     fn theorem(&self, py: Python, question: Question, at: Coordinates, job: Job) -> PyResult<i64> {
@@ -89,11 +93,11 @@ impl Builtin {
         py: Python,
         question: Question,
         grid: GridArg,
-        mut sheet: SheetArg,
+        mut buffer: BufferArg,
         job: Job,
     ) -> PyResult<()> {
-        let (grid, sheet) = (grid.grid()?, sheet.sheet()?);
-        job.detached(py, |meter| self.proved().table(question, &grid, sheet, meter))
+        let (grid, buffer) = (grid.grid()?, buffer.buffer()?);
+        job.detached(py, |meter| self.proved().table(question, &grid, buffer, meter))
     }
 
     fn winning_moves(

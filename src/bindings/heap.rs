@@ -6,10 +6,12 @@ use std::time::Duration;
 use pyo3::prelude::*;
 
 use super::job::Job;
-use super::table::{GridArg, SheetArg};
-use crate::heap::{HeapRules, Sequence};
-use crate::solve::{Meter, Question, fill_runs};
-use crate::stop::{Gap, Result};
+use super::table::{BufferArg, GridArg};
+use crate::budget::Meter;
+use crate::stop::Result;
+use crate::structure::HeapRules;
+use crate::sweep::heap::Sequence;
+use crate::value::Question;
 
 /// A sequence that threads extend in turn. It does not survive a fork made while it is in use.
 #[pyclass(frozen, module = "winlose._core")]
@@ -79,32 +81,11 @@ impl Heaps {
         py: Python,
         question: Question,
         grid: GridArg,
-        mut sheet: SheetArg,
+        mut buffer: BufferArg,
         job: Job,
     ) -> PyResult<()> {
-        let (grid, sheet) = (grid.grid()?, sheet.sheet()?);
-        let outcomes = question.is_about_outcome().then(|| question.loss_and_win());
-        self.with(py, job, |sequence, meter| {
-            let (values, period) = (sequence.values(), sequence.period());
-            let value = |heap: usize| {
-                *values
-                    .get(heap)
-                    .unwrap_or_else(|| &values[period.expect("the heap is in reach").fold(heap)])
-            };
-            let answer = |value: u32| {
-                outcomes.map_or(value.into(), |both| both[usize::from(value > 0)].into())
-            };
-            fill_runs(&grid, sheet, meter, |run, sheet, _| {
-                run.each(|cell, heap: &[i64]| {
-                    sheet.put(
-                        cell,
-                        usize::try_from(heap[0])
-                            .map(|heap| answer(value(heap)))
-                            .map_err(|_| Gap::Impossible),
-                    )
-                })
-            })
-        })
+        let (grid, buffer) = (grid.grid()?, buffer.buffer()?);
+        self.with(py, job, |sequence, meter| sequence.fill(question, &grid, buffer, meter))
     }
 
     fn value(&self, py: Python, heap: usize, job: Job) -> PyResult<u32> {

@@ -1,82 +1,43 @@
-//! Running a solver for Python: its budget, its memos, its interruption and its errors.
+//! Running a solver for Python: its budget, its route, its memos and its interruption.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 
-use super::interpreted::OBJECT_BYTES;
-use crate::solve::{Budget, Memos, Meter, Progress, Question};
-use crate::stop::{self, NoGrundy, Stop};
-
-pyo3::create_exception!(
-    winlose._core,
-    Stopped,
-    PyException,
-    "A solver gave up. The arguments are the reason and its evidence."
-);
-
-impl From<PyErr> for Stop {
-    #[cold]
-    fn from(error: PyErr) -> Self {
-        Self::Foreign(Box::new(error))
-    }
-}
-
-/// The Python exception for a stop, with the line of play that led to it and that line's length.
-pub fn to_error(stop: Stop, line: Vec<Py<PyAny>>, length: usize) -> PyErr {
-    let reason = match stop {
-        Stop::Foreign(error) => {
-            return *error.downcast().expect("only Python's errors are foreign");
-        }
-        Stop::Gap(cell, _) => return Stopped::new_err(("gap", cell)),
-        Stop::Refused(words) => return Stopped::new_err(("refused", words)),
-        Stop::Overflow => "overflow",
-        Stop::Memory => "memory",
-        Stop::Depth => "depth",
-        Stop::Size => "size",
-        Stop::Moves => "moves",
-        Stop::TimedSum => "timed sum",
-        Stop::NoGrundy(NoGrundy::Misere) => "misere",
-        Stop::NoGrundy(NoGrundy::Loop) => "loop",
-        Stop::NoGrundy(NoGrundy::StatedWin) => "WIN",
-        Stop::NoGrundy(NoGrundy::StatedDraw) => "DRAW",
-        Stop::Cancelled | Stop::Outgrown => unreachable!("the solvers handle these themselves"),
-    };
-    Stopped::new_err((reason, line, length))
-}
+use crate::budget::{Budget, Meter, Progress};
+use crate::cpython::OBJECT_BYTES;
+use crate::plan::Route;
+use crate::stop::Result;
+use crate::store::Memos;
+use crate::value::Question;
 
 impl FromPyObject<'_, '_> for Question {
     type Error = PyErr;
 
     fn extract(name: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        Ok(match name.extract::<&str>()? {
-            "wins" => Self::Wins,
-            "outcome" => Self::Outcome,
-            "grundy" => Self::Grundy,
-            "remoteness" => Self::Remoteness,
-            "outlook" => Self::Outlook,
-            "threat" => Self::Threat,
-            other => return Err(PyValueError::new_err(format!("no question is called {other:?}"))),
-        })
+        let name = name.extract::<&str>()?;
+        Self::named(name)
+            .ok_or_else(|| PyValueError::new_err(format!("no question is called {name:?}")))
     }
 }
 
-/// The bytes and threads that a call may use, and the function that hears of its progress.
+/// The bytes and threads that a call may use, the function that is told of its progress, the
+/// method that is forced, and the list that takes the route.
 #[derive(FromPyObject)]
-pub struct Job(usize, usize, Py<PyAny>);
+pub struct Job(usize, usize, Py<PyAny>, Option<String>, Py<PyList>);
 
 impl Job {
     /// Runs `work` on this thread, which looks for Ctrl-C and reports progress as it goes.
     pub fn run<T>(&self, work: impl FnOnce(&mut Meter) -> T) -> T {
-        let Self(memory, threads, report) = self;
+        let Self(memory, threads, report, ..) = self;
         let watcher = |Progress { cells, steps, swept }| {
-            let heard = Python::try_attach(|py| {
+            let reported = Python::try_attach(|py| {
                 py.check_signals()?;
                 report.call1(py, (cells, steps, swept)).map(drop)
             });
-            Ok(heard.unwrap_or(Ok(()))?)
+            Ok(reported.unwrap_or(Ok(()))?)
         };
         work(&mut Meter::new(&Budget::new(*memory, *threads), Some(&watcher)))
     }
@@ -85,9 +46,26 @@ impl Job {
     pub fn detached<T: Send>(
         &self,
         py: Python,
-        work: impl FnOnce(&mut Meter) -> stop::Result<T> + Send,
+        work: impl FnOnce(&mut Meter) -> Result<T> + Send,
     ) -> PyResult<T> {
-        py.detach(|| self.run(work)).map_err(|stop| to_error(stop, Vec::new(), 0))
+        Ok(py.detach(|| self.run(work))?)
+    }
+
+    /// Passes on the route that `work` takes, however it ends.
+    pub fn routed<T>(&self, py: Python, work: impl FnOnce(&mut Route) -> T) -> PyResult<T> {
+        let mut route = Route { forced: self.3.clone(), entries: Vec::new() };
+        let result = work(&mut route);
+        route.entries.into_iter().try_for_each(|entry| self.4.bind(py).append(entry))?;
+        Ok(result)
+    }
+
+    /// Runs `work` without the GIL, and passes on its route.
+    pub fn planned<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut Route, &mut Meter) -> T + Send,
+    ) -> PyResult<T> {
+        self.routed(py, |route| py.detach(|| self.run(|meter| work(route, meter))))
     }
 }
 

@@ -1,21 +1,22 @@
-//! The only code that knows Python. It converts and calls; messages are worded on the Python side.
+//! The extension module. It converts and calls; messages are worded on the Python side.
 
 mod builtin;
-mod guess;
+mod cpython;
 mod heap;
-mod interpreted;
 mod job;
+mod laws;
 mod native;
+mod stop;
 mod table;
 
 use pyo3::prelude::*;
 
-use crate::solve;
+use crate::store;
 
 /// The bytes that all games together have kept from earlier questions.
 #[pyfunction]
 fn bytes_held_by_all() -> usize {
-    solve::bytes_held_by_all()
+    store::bytes_held_by_all()
 }
 
 /// The cores that this process may use.
@@ -32,23 +33,26 @@ mod _core {
     use super::{
         builtin::{Builtin, BuiltinMoves},
         bytes_held_by_all, cores,
-        guess::find_law,
+        cpython::{interpret, interpret_table},
         heap::Heaps,
-        interpreted::{interpret, interpret_table},
-        job::{Solved, Stopped},
+        job::Solved,
+        laws::find_law,
         native::Native,
+        stop::{PyStop, Reason, Stopped},
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const MAX_NESTING: usize = super::interpreted::MAX_NESTING;
+    const MAX_NESTING: usize = crate::cpython::MAX_NESTING;
     #[pymodule_export]
-    const MAX_POSITION_BYTES: usize = super::interpreted::MAX_POSITION_BYTES;
+    const MAX_POSITION_BYTES: usize = crate::cpython::MAX_POSITION_BYTES;
     #[pymodule_export]
-    const MAX_DEPTH: usize = crate::solve::MAX_DEPTH;
+    const MAX_DEPTH: usize = crate::search::MAX_DEPTH;
     #[pymodule_export]
-    const MAX_MOVES: u32 = crate::solve::MAX_MOVES;
+    const MAX_MOVES: u32 = crate::rules::MAX_MOVES;
+    #[pymodule_export]
+    const LOST_NOW: i32 = crate::value::Remoteness::LOST_NOW;
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {

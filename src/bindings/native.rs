@@ -2,14 +2,16 @@
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyTuple};
+use pyo3::types::{PyBytes, PyInt, PyTuple};
 
-use super::job::{Job, Solved, to_error};
-use super::table::{GridArg, SheetArg};
-use crate::compile::ir::{Ending, MAX_ARITY, Op, Operand, Program, Statement};
-use crate::compile::{Failure, Method, NativeGame};
+use super::job::{Job, Solved};
+use super::stop::to_error;
+use super::table::{BufferArg, GridArg};
+use crate::compile::ir::{Ending, Op, Operand, Program, Statement};
+use crate::compile::{MAX_NESTING, NativeGame, Verified};
 use crate::rules::Outcome;
-use crate::solve::{Cells, Grid, Query, Question, Sheet};
+use crate::store::{Buffer, Grid, Query};
+use crate::value::Question;
 
 fn malformed(what: &str) -> PyErr {
     PyValueError::new_err(format!("the IR is malformed: {what}"))
@@ -19,9 +21,11 @@ impl FromPyObject<'_, '_> for Operand {
     type Error = PyErr;
 
     fn extract(operand: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        match operand.cast::<PyTuple>() {
-            Ok(var) => var.get_item(0)?.extract().map(Self::Var),
-            Err(_) => operand.extract().map(Self::Const),
+        match operand.is_instance_of::<PyInt>() {
+            true => operand.extract().map(Self::Const),
+            false => {
+                operand.getattr(pyo3::intern!(operand.py(), "number"))?.extract().map(Self::Var)
+            }
         }
     }
 }
@@ -66,33 +70,41 @@ fn ending(name: &str) -> PyResult<Ending> {
     })
 }
 
-impl FromPyObject<'_, '_> for Statement {
-    type Error = PyErr;
-
-    fn extract(statement: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        let item = |i: usize| statement.get_item(i);
-        let operand = |i: usize| item(i)?.extract::<Operand>();
-        let target = || item(1)?.get_item(0)?.extract::<usize>();
-        Ok(match item(0)?.extract::<&str>()? {
-            "set" => Self::Set(
-                target()?,
-                operation(item(2)?.extract()?, operand(4)?)?,
-                operand(3)?,
-                operand(4)?,
-            ),
-            "if" => Self::If(operand(1)?, item(2)?.extract()?),
-            "block" => Self::Block(item(1)?.extract()?, item(2)?.extract()?),
-            "exit" => Self::Exit(item(1)?.extract()?),
-            "loop" => Self::Loop(item(1)?.extract()?),
-            "for" => {
-                Self::For(target()?, [operand(2)?, operand(3)?, operand(4)?], item(5)?.extract()?)
-            }
-            "move" => Self::Move(item(1)?.extract()?),
-            "split" => Self::Split(item(1)?.extract()?),
-            "end" => Self::End(ending(item(1)?.extract()?)?),
-            other => return Err(malformed(other)),
-        })
+fn statements(code: Bound<PyAny>, depth: usize) -> PyResult<Vec<Statement>> {
+    if depth > MAX_NESTING {
+        return Err(malformed("it nests too deeply"));
     }
+    code.try_iter()?.map(|item| statement(item?, depth)).collect()
+}
+
+fn statement(statement: Bound<PyAny>, depth: usize) -> PyResult<Statement> {
+    let field = |name: &str| statement.getattr(name);
+    let operand = |name| field(name)?.extract::<Operand>();
+    let variable = |name| field(name)?.getattr("number")?.extract::<usize>();
+    let body = || statements(field("body")?, depth + 1);
+    Ok(match statement.get_type().name()?.to_str()? {
+        "Set" => {
+            let (left, right) = (operand("left")?, operand("right")?);
+            Statement::Set(
+                variable("target")?,
+                operation(field("op")?.extract()?, right)?,
+                left,
+                right,
+            )
+        }
+        "If" => Statement::If(operand("test")?, body()?),
+        "Block" => Statement::Block(field("label")?.extract()?, body()?),
+        "Exit" => Statement::Exit(field("label")?.extract()?),
+        "Loop" => Statement::Loop(body()?),
+        "For" => {
+            let range = [operand("start")?, operand("stop")?, operand("step")?];
+            Statement::For(variable("counter")?, range, body()?)
+        }
+        "Move" => Statement::Move(field("coordinates")?.extract()?),
+        "Split" => Statement::Split(field("parts")?.extract()?),
+        "End" => Statement::End(ending(field("how")?.extract()?)?),
+        other => return Err(malformed(other)),
+    })
 }
 
 #[derive(FromPyObject)]
@@ -100,8 +112,8 @@ struct ProgramArg<'py> {
     arity: usize,
     variables: usize,
     tables: Vec<Bound<'py, PyBytes>>,
-    guard: Vec<Statement>,
-    body: Vec<Statement>,
+    guard: Bound<'py, PyAny>,
+    body: Bound<'py, PyAny>,
 }
 
 /// A compiled rule. Positions are flat lists of integers.
@@ -113,22 +125,21 @@ impl Native {
         &self,
         query: (Question, bool),
         grid: &Grid,
-        sheet: Sheet,
+        buffer: Buffer,
         solved: &Bound<Solved>,
         job: Job,
     ) -> PyResult<()> {
         let py = solved.py();
         let query = Query { question: query.0, misere: query.1, memos: &solved.get().memos() };
-        let Err(Failure(stop, evidence)) =
-            py.detach(|| job.run(|meter| self.0.fill(query, grid, sheet, meter)))
-        else {
-            return Ok(());
-        };
-        let line = evidence
-            .line
-            .iter()
-            .map(|position| Ok(PyTuple::new(py, position)?.into_any().unbind()));
-        Err(to_error(stop, line.collect::<PyResult<_>>()?, evidence.length))
+        if grid.columns.len() != self.0.program().arity {
+            return Err(PyValueError::new_err(
+                "the positions have the wrong number of coordinates",
+            ));
+        }
+        let (result, line) =
+            job.planned(py, |route, meter| self.0.fill(query, grid, buffer, route, meter))?;
+        let tuple = |at| PyTuple::new(py, at).expect("integers convert").into_any().unbind();
+        result.map_err(|stop| to_error(stop, line.map(tuple)))
     }
 }
 
@@ -137,14 +148,14 @@ impl Native {
     #[new]
     fn new(program: ProgramArg) -> PyResult<Self> {
         let ProgramArg { arity, variables, tables, guard, body } = program;
-        if !(1..=MAX_ARITY.min(variables)).contains(&arity) {
-            return Err(malformed("its arity"));
-        }
-        let entries = |table: &Bound<PyBytes>| {
-            table.as_bytes().as_chunks().0.iter().copied().map(i64::from_ne_bytes).collect()
+        let entries = |table: &Bound<PyBytes>| match table.as_bytes().as_chunks() {
+            (words, []) => Ok(words.iter().copied().map(i64::from_ne_bytes).collect()),
+            _ => Err(malformed("a table is not made of whole words")),
         };
-        let tables = tables.iter().map(entries).collect();
-        Ok(Self(NativeGame::new(Program { arity, variables, tables, guard, body })))
+        let tables = tables.iter().map(entries).collect::<PyResult<_>>()?;
+        let (guard, body) = (statements(guard, 0)?, statements(body, 0)?);
+        let program = Verified::new(Program { arity, variables, tables, guard, body });
+        Ok(Self(NativeGame::new(program.map_err(malformed)?)))
     }
 
     fn ask(
@@ -155,17 +166,8 @@ impl Native {
         solved: &Bound<Solved>,
         job: Job,
     ) -> PyResult<Option<i64>> {
-        let (mut byte, mut word, mut gap) = ([0], [0], [0]);
-        let is_narrow = question.is_about_outcome();
-        let cells = if is_narrow { Cells::Bytes(&mut byte) } else { Cells::Words(&mut word) };
-        self.run(
-            (question, misere),
-            &Grid::single(&at),
-            Sheet::new(cells, Some(&mut gap)),
-            solved,
-            job,
-        )?;
-        Ok((gap == [0]).then_some(if is_narrow { byte[0].into() } else { word[0] }))
+        let grid = &Grid::single(&at);
+        Buffer::one(question, |buffer| self.run((question, misere), grid, buffer, solved, job))
     }
 
     fn table(
@@ -173,23 +175,14 @@ impl Native {
         question: Question,
         misere: bool,
         grid: GridArg,
-        mut sheet: SheetArg,
+        mut buffer: BufferArg,
         solved: &Bound<Solved>,
         job: Job,
     ) -> PyResult<()> {
-        self.run((question, misere), &grid.grid()?, sheet.sheet()?, solved, job)
+        self.run((question, misere), &grid.grid()?, buffer.buffer()?, solved, job)
     }
 
     fn subtraction_set(&self, py: Python, job: Job) -> PyResult<Option<Vec<usize>>> {
         job.detached(py, |meter| self.0.subtraction_set(meter))
-    }
-
-    /// How the last sizeable question was solved, and with how many single vectors and rays.
-    fn method(&self) -> (&'static str, usize, usize) {
-        match self.0.method() {
-            Method::Search => ("search", 0, 0),
-            Method::Sweep => ("sweep", 0, 0),
-            Method::Vectors { steps, rays } => ("vectors", steps, rays),
-        }
     }
 }

@@ -1,9 +1,9 @@
-//! NumPy arrays as the solvers' grids and sheets.
+//! NumPy arrays as the solvers' grids and buffers.
 
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 
-use crate::solve::{Cells, Column, Grid, Sheet, Values};
+use crate::store::{Buffer, Cells, Column, Grid, Values};
 
 /// The crate `numpy` runs Python code on first use, and panics if Ctrl-C comes then.
 pub fn load_numpy(py: Python) -> PyResult<()> {
@@ -69,14 +69,14 @@ impl<'py> FromPyObject<'_, 'py> for CellsArg<'py> {
 
 /// Flat arrays for the values and, if cells may be masked, for the gaps.
 #[derive(FromPyObject)]
-pub struct SheetArg<'py>(CellsArg<'py>, Option<PyReadwriteArray1<'py, u8>>);
+pub struct BufferArg<'py>(CellsArg<'py>, Option<PyReadwriteArray1<'py, u8>>);
 
-impl SheetArg<'_> {
-    pub fn sheet(&mut self) -> PyResult<Sheet<'_>> {
+impl BufferArg<'_> {
+    pub fn buffer(&mut self) -> PyResult<Buffer<'_>> {
         let values = match &mut self.0 {
             CellsArg::Bytes(array) => Cells::Bytes(array.as_slice_mut()?),
             CellsArg::Words(array) => Cells::Words(array.as_slice_mut()?),
         };
-        Ok(Sheet::new(values, self.1.as_mut().map(|gaps| gaps.as_slice_mut()).transpose()?))
+        Ok(Buffer::new(values, self.1.as_mut().map(|gaps| gaps.as_slice_mut()).transpose()?))
     }
 }

@@ -1,247 +1,178 @@
-//! Choosing how to solve a compiled game: by hashed search, by a dense sweep, or by its vectors.
+//! A compiled rule as a source for the planner.
 
-use std::sync::Mutex;
+use std::sync::Arc;
 
-use super::ir::{MAX_ARITY, Program};
-use super::kernel::Kernel;
-use super::plan::plan;
+use super::Verified;
+use super::ir::MAX_ARITY;
+use super::kernel::{Kernel, Marks};
 use super::rules::Compiled;
-use super::{sweep, uniform};
-use crate::solve::{
-    Bounds, Dense, Evidence, Grid, MAX_DEPTH, Measure, Meter, Query, Question, Search, Sheet,
-    vector_sweep, volume,
-};
+use super::uniform;
+use crate::budget::{Budget, Meter};
+use crate::plan::{self, NativeRules, Route, Source};
+use crate::rules::{Rules, Step};
+use crate::search::{LineOfPlay, Search, Searcher};
 use crate::stop::{Result, Stop};
+use crate::store::{Buffer, Dense, Grid, Query};
+use crate::structure::Bounds;
+use crate::sweep::dense::{Halt, Solver, Solvers};
+use crate::value::Question;
 
-/// A question that takes fewer steps than this is not worth a plan.
-const SMALL: usize = 20_000;
-/// A dense table pays once this share of its cells is wanted.
-const DENSITY: usize = 16;
-
-/// How the last sizeable question was solved.
-#[derive(Clone, Copy)]
-pub enum Method {
-    Search,
-    Sweep,
-    /// With this many vectors, of which so many rays replace most.
-    Vectors {
-        steps: usize,
-        rays: usize,
-    },
-}
-
-/// Why a question failed, and the line of play that led there.
-pub struct Failure(pub Stop, pub Evidence<Vec<i64>>);
-
-enum Sized {
+pub enum NativeGame {
     Narrow(Compiled<2>),
     Wide(Compiled<MAX_ARITY>),
 }
 
-pub struct NativeGame {
-    rules: Sized,
-    method: Mutex<Method>,
-}
-
 impl NativeGame {
-    pub fn new(program: Program) -> Self {
-        let rules = match program.arity {
-            ..=2 => Sized::Narrow(Compiled::new(program)),
-            _ => Sized::Wide(Compiled::new(program)),
-        };
-        Self { rules, method: Mutex::new(Method::Search) }
+    pub fn new(program: Verified) -> Self {
+        match program.arity {
+            ..=2 => Self::Narrow(Compiled::new(program)),
+            _ => Self::Wide(Compiled::new(program)),
+        }
+    }
+
+    pub fn program(&self) -> &Verified {
+        match self {
+            Self::Narrow(rules) => &rules.program,
+            Self::Wide(rules) => &rules.program,
+        }
     }
 
     /// The amounts of a finite subtraction game on one heap, if the rule is proved to be one for
     /// every heap that a word holds.
     pub fn subtraction_set(&self, meter: &mut Meter) -> Result<Option<Vec<usize>>> {
-        let program = self.program();
-        if program.arity != 1 {
+        if self.program().arity != 1 {
             return Ok(None);
         }
-        let found = uniform::vectors(program, &vec![(0, i64::MAX / 2)], 2_000_000, meter)?;
+        let found = uniform::vectors(self.program(), &vec![(0, i64::MAX / 2)], 2_000_000, meter)?;
         Ok(found.map(|vectors| vectors.concat()))
     }
 
-    fn program(&self) -> &Program {
-        match &self.rules {
-            Sized::Narrow(rules) => &rules.program,
-            Sized::Wide(rules) => &rules.program,
-        }
-    }
-
-    pub fn method(&self) -> Method {
-        *self.method.lock().expect("its holders do not panic")
-    }
-
+    /// The grid has a column for each coordinate. Also gives the line of play that led to a stop.
     pub fn fill(
         &self,
         query: Query,
         grid: &Grid,
-        sheet: Sheet,
+        buffer: Buffer,
+        route: &mut Route,
         meter: &mut Meter,
-    ) -> std::result::Result<(), Failure> {
-        match &self.rules {
-            Sized::Narrow(rules) => self.fill_with(rules, query, grid, sheet, meter),
-            Sized::Wide(rules) => self.fill_with(rules, query, grid, sheet, meter),
+    ) -> (Result<()>, LineOfPlay<Vec<i64>>) {
+        match self {
+            Self::Narrow(rules) => Asked::new(rules, query, grid).fill(buffer, route, meter),
+            Self::Wide(rules) => Asked::new(rules, query, grid).fill(buffer, route, meter),
         }
-    }
-
-    fn fill_with<const W: usize>(
-        &self,
-        rules: &Compiled<W>,
-        query: Query,
-        grid: &Grid,
-        sheet: Sheet,
-        meter: &mut Meter,
-    ) -> std::result::Result<(), Failure> {
-        let asked = (0..rules.program.arity).map(|axis| grid.extent(axis)).collect();
-        let mut task = Task {
-            rules,
-            search: Search::new(rules, query),
-            query,
-            grid,
-            sheet,
-            asked,
-            method: &self.method,
-        };
-        task.solve(meter).map_err(|stop| {
-            let Evidence { line, length } = task.search.evidence();
-            let line =
-                line.iter().map(|position| position[..rules.program.arity].to_vec()).collect();
-            Failure(stop, Evidence { line, length })
-        })
     }
 }
 
-struct Task<'a, 's, const W: usize> {
+struct Asked<'a, const W: usize> {
     rules: &'a Compiled<W>,
     search: Search<'a, Compiled<W>>,
     query: Query<'a>,
     grid: &'a Grid<'a>,
-    sheet: Sheet<'s>,
-    asked: Bounds,
-    method: &'a Mutex<Method>,
 }
 
-impl<const W: usize> Task<'_, '_, W> {
-    fn solve(&mut self, meter: &mut Meter) -> Result<()> {
-        let Some(measure) = self.measure() else { return self.search(meter) };
-        let kept = self.query.memos.dense(measure).filter(|table| table.space.covers(&self.asked));
-        if self.copy_from(kept.as_deref(), meter)? || self.try_search(SMALL, meter)? {
-            return Ok(());
-        }
-        drop(kept);
-        if self.query.question == Question::Grundy && self.grid.cells() == 1 {
-            let position: Vec<i64> = self.asked.iter().map(|axis| axis.0).collect();
-            if self.rules.has_too_many_moves(&position, meter)? {
-                self.search.stop_at(self.rules.position(&position));
-                return Err(Stop::Moves);
-            }
-        }
-        self.note(Method::Search);
-        if measure == Measure::Outcome && self.solve_by_vectors(meter)?
-            || self.solve_by_sweep(measure, meter)?
-        {
-            return Ok(());
-        }
-        self.search(meter)
+impl<'a, const W: usize> Asked<'a, W> {
+    fn new(rules: &'a Compiled<W>, query: Query<'a>, grid: &'a Grid) -> Self {
+        Self { rules, search: Search::new(rules, query), query, grid }
     }
 
-    /// What a dense table would hold. Who wins a game that splits follows from its Grundy values.
-    fn measure(&self) -> Option<Measure> {
-        let splits = self.rules.program.most_parts().is_some();
-        match self.query.question {
-            Question::Remoteness | Question::Threat => (!splits).then_some(Measure::Remoteness),
-            question if question == Question::Grundy || splits => {
-                (!self.query.misere).then_some(Measure::Grundy)
-            }
-            _ => Some(Measure::Outcome),
-        }
+    fn fill(
+        self,
+        buffer: Buffer,
+        route: &mut Route,
+        meter: &mut Meter,
+    ) -> (Result<()>, LineOfPlay<Vec<i64>>) {
+        let result = plan::solve(&self, self.query, Some(self.grid), buffer, route, meter);
+        (result, self.search.line_of_play().map(|at| at[..self.rules.program.arity].to_vec()))
     }
+}
 
-    fn note(&self, method: Method) {
-        *self.method.lock().expect("its holders do not panic") = method;
-    }
-
-    fn search(&mut self, meter: &mut Meter) -> Result<()> {
+impl<const W: usize> Source for Asked<'_, W> {
+    fn search(&self, buffer: Buffer, meter: &mut Meter) -> Result<()> {
         let rules = self.rules;
         let position = |at: &[i64], meter: &mut Meter| {
             Ok(rules.is_possible(at, meter)?.then(|| rules.position(at)))
         };
-        self.search.table(self.grid, position, self.sheet.reborrow(), meter)
+        self.search.table(self.grid, position, buffer, meter)
     }
 
-    /// Whether a search finishes in this many steps. What it solves is kept either way.
-    fn try_search(&mut self, steps: usize, meter: &mut Meter) -> Result<bool> {
-        if self.grid.cells() >= steps {
-            return Ok(false);
-        }
-        match meter.try_for(steps, |meter| self.search(meter)) {
-            Err(Stop::Depth) => Ok(false),
-            finished => Ok(finished?.is_some()),
-        }
+    fn native(&self) -> Option<&dyn NativeRules> {
+        Some(self)
+    }
+}
+
+impl<const W: usize> NativeRules for Asked<'_, W> {
+    fn splits(&self) -> bool {
+        self.rules.splits
     }
 
-    fn copy_from(&mut self, table: Option<&Dense>, meter: &mut Meter) -> Result<bool> {
-        table.map_or(Ok(false), |table| {
-            table.copy(self.query.question, self.grid, self.sheet.reborrow(), meter)
-        })
+    fn take_depth(&self) -> usize {
+        self.search.line_of_play().length
     }
 
-    fn solve_by_vectors(&mut self, meter: &mut Meter) -> Result<bool> {
-        // Heaps end at 0, or in some games at 1.
-        for floor in [0, 1] {
-            let bounds: Bounds = self.asked.iter().map(|&(_, high)| (floor, high)).collect();
-            let is_above = self.asked.iter().all(|&(low, _)| low >= floor);
-            let bytes = is_above.then(|| vector_sweep::bytes(&bounds)).flatten();
-            if bytes.is_none_or(|bytes| bytes > meter.budget.bytes_left() / 2) {
-                continue;
-            }
-            let cells = volume(&bounds).expect("the table fits in memory");
-            let found = uniform::vectors(
-                &self.rules.program,
-                &bounds,
-                cells.saturating_mul(32).min(4_000_000) + 50_000,
-                meter,
-            )?;
-            let Some(found) = found else { continue };
-            if cells / 512 > SMALL && self.try_search(cells / 512, meter)? {
-                return Ok(true);
-            }
-            let moves = vector_sweep::Moves::new(found, &bounds);
-            self.note(Method::Vectors { steps: moves.steps(), rays: moves.rays() });
-            let table = moves.sweep(&bounds, self.query.misere, meter)?;
-            return self.copy_from(Some(&self.query.memos.keep(table)), meter);
+    fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()> {
+        if !self.rules.has_too_many_moves(position, meter)? {
+            return Ok(());
         }
-        Ok(false)
+        self.search.stop_at(LineOfPlay { line: vec![self.rules.position(position)], length: 1 });
+        Err(Stop::Moves)
     }
 
-    fn solve_by_sweep(&mut self, measure: Measure, meter: &mut Meter) -> Result<bool> {
-        let most_cells = meter.budget.bytes_left() / 2 / measure.cell_bytes();
-        let Some(plan) = plan(self.rules, &self.asked, most_cells, meter)? else {
-            return Ok(false);
-        };
-        // Search for as long as the positions met are few beside the box.
-        let enough = volume(&plan.swept).expect("it was planned") / DENSITY;
-        let (bytes_before, mut steps) = (self.query.memos.bytes(), SMALL);
-        let mut met = self.grid.cells();
-        while met < enough {
-            steps = steps.saturating_mul(4);
-            if self.try_search(steps, meter)? {
-                return Ok(true);
+    fn targets(&self, at: &[i64], found: &mut Vec<Vec<i64>>, meter: &mut Meter) -> Result<()> {
+        let (rules, from) = (self.rules, self.rules.position(at));
+        let mut batch = rules.moves(&from)?;
+        while rules.is_possible(at, meter)? {
+            meter.tick(1)?;
+            match rules.next(&from, &mut batch, meter)? {
+                Step::Move(to) => found.push(to[..at.len()].to_vec()),
+                Step::Split(parts) => found.extend(parts.iter().map(|to| to[..at.len()].to_vec())),
+                _ => break,
             }
-            let depth = self.search.evidence().length;
-            if depth >= MAX_DEPTH {
-                break;
-            }
-            met = met.max(depth + self.query.memos.bytes().saturating_sub(bytes_before) / 16);
         }
-        self.note(Method::Sweep);
-        let table = self.query.memos.keep(Dense::new(plan.space, measure, meter.budget)?);
-        let kernel = Kernel::new(&self.rules.program, table, self.query.misere)?;
-        let query = Query { question: measure.question(), ..self.query };
-        sweep::sweep(self.rules, &kernel, query, &plan.swept, meter)?;
-        self.copy_from(Some(&kernel.table), meter)
+        Ok(())
+    }
+
+    fn vectors(
+        &self,
+        bounds: &Bounds,
+        steps: usize,
+        meter: &mut Meter,
+    ) -> Result<Option<Vec<Vec<usize>>>> {
+        uniform::vectors(&self.rules.program, bounds, steps, meter)
+    }
+
+    fn solvers<'a>(&'a self, table: Arc<Dense>, budget: &'a Budget) -> Result<Box<Solvers<'a>>> {
+        let query = Query { question: Question { kind: table.kind, index: 0 }, ..self.query };
+        let (rules, kernel) =
+            (self.rules, Arc::new(Kernel::new(&self.rules.program, table, query.misere)?));
+        Ok(Box::new(move || {
+            let (kernel, marks) = (kernel.clone(), Marks::default());
+            Box::new(Worker { rules, query, budget, kernel, marks, searcher: None })
+        }))
+    }
+}
+
+/// One thread of a sweep.
+struct Worker<'a, const W: usize> {
+    rules: &'a Compiled<W>,
+    query: Query<'a>,
+    budget: &'a Budget,
+    kernel: Arc<Kernel>,
+    marks: Marks,
+    searcher: Option<Searcher<'a, Compiled<W>>>,
+}
+
+impl<const W: usize> Solver for Worker<'_, W> {
+    fn run(&mut self, position: &[i64], count: usize) -> (usize, Halt, usize) {
+        self.kernel.run(position, count, &mut self.marks)
+    }
+
+    fn search(&mut self, at: &[i64], meter: &mut Meter) -> Result<()> {
+        if self.rules.is_possible(at, meter)? {
+            let fresh = || Searcher::new(self.rules, self.query, self.budget, None);
+            let answer =
+                self.searcher.get_or_insert_with(fresh).answer(self.rules.position(at), meter);
+            answer.inspect_err(|_| self.searcher = None)?;
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,20 @@
 //! Structured statements over 64-bit integer variables. `python/winlose/_compile/ir.py` makes them.
+//!
+//! Code is generated only from a [`super::Verified`] program, which has these invariants:
+//!
+//! 1. The arity is from 1 to [`MAX_ARITY`], and every move and every part of a split has that many
+//!    coordinates. The guard makes no move.
+//! 2. Every variable is below `variables`. The first `arity` are the coordinates, never assigned.
+//! 3. Any other variable is assigned earlier in the text than it is read, the guard and the body
+//!    being separate texts. On a path that skips the assignments it holds some value in its range.
+//! 4. A loop's counter is assigned by that loop alone, and only for the turns that are made. The
+//!    start, stop and step are read once, and a constant step is not zero.
+//! 5. An exit lies inside the one block that has its label.
+//! 6. A load names a table that exists. Its index is checked when it runs.
+//! 7. Statements nest at most [`super::MAX_NESTING`] deep.
+//!
+//! By 2 to 4 every variable always lies in the range that `ranges.rs` finds for it. Generated code
+//! relies on that wherever it leaves out a check of overflow or of a table's edge.
 
 use crate::rules::Outcome;
 
@@ -54,7 +70,6 @@ pub enum Ending {
 #[derive(Debug)]
 pub enum Statement {
     Set(Var, Op, Operand, Operand),
-    /// The body never runs off its end.
     If(Operand, Vec<Statement>),
     Block(Label, Vec<Statement>),
     /// Goes to the end of an enclosing block.

@@ -11,28 +11,21 @@ use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Type, Value};
 use cranelift_frontend::Variable;
 
-use super::ir::{Ending, MAX_ARITY, Operand, Program, Statement, Var};
+use super::Verified;
+use super::ir::{Ending, MAX_ARITY, Operand, Statement, Var};
 use super::lower::{Code, Lower, Purpose, TRUSTED, generate};
 use super::ranges::within;
 use super::rays::{self, Lines};
 use crate::rules::Outcome;
-use crate::solve::{Dense, Measure};
 use crate::stop::Result;
+use crate::store::Dense;
+use crate::sweep::dense::Halt;
+use crate::value::{Backup, WhoWins};
 
 /// Turns of loops in one call: a few milliseconds' worth.
 const FUEL: i64 = 1 << 22;
 /// Grundy values from here up are left to the search.
 const MAX_GRUNDY: usize = 1 << 18;
-
-/// Why a call ended.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Halt {
-    Finished,
-    /// A move leads to this cell, which has no value yet.
-    Needs(usize),
-    Stuck,
-    OutOfFuel,
-}
 
 const FINISHED: i64 = -1;
 const STUCK: i64 = -2;
@@ -67,10 +60,9 @@ pub struct Marks {
     stamp: u64,
 }
 
-pub struct Kernel<'a> {
+pub struct Kernel {
     code: Code,
     pub table: Arc<Dense>,
-    program: &'a Program,
 }
 
 struct Solving<'a> {
@@ -87,7 +79,7 @@ struct Solving<'a> {
 
 impl Solving<'_> {
     fn cell_type(&self) -> Type {
-        if self.table.measure == Measure::Outcome { I8 } else { I32 }
+        if self.table.kind.cell_bytes == 1 { I8 } else { I32 }
     }
 
     fn address(&self, lower: &mut Lower, cell: Value) -> Value {
@@ -168,8 +160,7 @@ impl Solving<'_> {
 
 impl Purpose for Solving<'_> {
     fn on_move(&mut self, lower: &mut Lower, parts: &[Vec<Operand>], is_split: bool) {
-        let measure = self.table.measure;
-        if measure == Measure::Grundy {
+        let Backup::Negamax(scores) = self.table.kind.backup else {
             let mut sum = lower.constant(0);
             for part in parts {
                 let code = self.solved_code(lower, part);
@@ -179,10 +170,13 @@ impl Purpose for Solving<'_> {
             lower.jump_when(IntCC::UnsignedGreaterThanOrEqual, sum, MAX_GRUNDY as i64, lower.fail);
             let (address, stamp) = (self.seen_address(lower, sum), lower.f.use_var(self.stamp));
             lower.f.ins().store(TRUSTED, stamp, address, 0);
-        } else if is_split {
+            return;
+        };
+        if is_split {
             let always = lower.constant(1);
             lower.jump_if(always, lower.fail);
-        } else if measure == Measure::Outcome {
+        } else if self.table.kind.is::<WhoWins>() {
+            // With only two scores, a move either settles the cell or changes nothing.
             let (loss, win) = (Outcome::Loss as i32, Outcome::Win as i32);
             let (cell, code) = self.probe(lower, &parts[0]);
             let (next, settled) = (lower.f.create_block(), lower.f.create_block());
@@ -194,16 +188,10 @@ impl Purpose for Solving<'_> {
             lower.f.switch_to_block(next);
             self.set_value(lower, loss);
         } else {
-            // A score comes back negated, and one nearer to zero.
-            let code = self.solved_code(lower, &parts[0]);
-            let (one, sign_bit) = (lower.constant(1), lower.constant(63));
-            let negative = lower.f.ins().sshr(code, sign_bit);
-            let sign = lower.f.ins().bor(negative, one);
-            let (score, best) = (lower.f.ins().isub(sign, code), lower.f.use_var(self.value));
-            let best = lower.f.ins().smax(best, score);
+            let (code, best) = (self.solved_code(lower, &parts[0]), lower.f.use_var(self.value));
+            let best = scores.back_up(lower, best, code);
             lower.f.def_var(self.value, best);
-            let win_now = measure.code_at_end(Outcome::Win, false).expect("a win has one");
-            lower.jump_when(IntCC::Equal, best, (win_now - 1).into(), self.write);
+            lower.jump_when(IntCC::Equal, best, scores.best().into(), self.write);
         }
     }
 
@@ -217,7 +205,7 @@ impl Purpose for Solving<'_> {
         end: Block,
     ) {
         let ray = rays::as_ray(lower.program, counter, body);
-        let Some((arithmetic, to)) = ray.filter(|_| self.table.measure == Measure::Outcome) else {
+        let Some((arithmetic, to)) = ray.filter(|_| self.table.kind.is::<WhoWins>()) else {
             return;
         };
         // Within these ranges the arithmetic below cannot overflow.
@@ -268,8 +256,8 @@ impl Purpose for Solving<'_> {
     fn on_end(&mut self, lower: &mut Lower, how: Ending) {
         let code = match how {
             Ending::Done => return lower.jump(self.conclude),
-            Ending::Stated(result) => self.table.measure.code_at_end(result, self.misere),
-            Ending::Impossible => Some(self.table.measure.impossible()),
+            Ending::Stated(result) => (self.table.kind.code_at_end)(result, self.misere),
+            Ending::Impossible => Some(self.table.kind.impossible()),
             Ending::Beyond | Ending::Fail => None,
         };
         let Some(code) = code else { return lower.jump(lower.fail) };
@@ -277,22 +265,23 @@ impl Purpose for Solving<'_> {
         lower.jump(self.write);
     }
 
-    fn on_empty_tank(&mut self, lower: &mut Lower) -> bool {
+    fn on_out_of_fuel(&mut self, lower: &mut Lower) -> bool {
         lower.jump(self.out_of_fuel);
         false
     }
 }
 
-impl<'a> Kernel<'a> {
-    pub fn new(program: &'a Program, table: Arc<Dense>, misere: bool) -> Result<Self> {
+impl Kernel {
+    pub fn new(program: &Verified, table: Arc<Dense>, misere: bool) -> Result<Self> {
         let axes = table.space.axes();
+        assert_eq!(axes.len(), program.arity);
         let ranges: Vec<_> =
             axes.iter().map(|axis| (axis.low.into(), axis.high().into())).collect();
         let code = generate(program, &ranges, |lower| Self::build(lower, program, &table, misere))?;
-        Ok(Self { code, table, program })
+        Ok(Self { code, table })
     }
 
-    fn build(lower: &mut Lower, program: &Program, table: &Dense, misere: bool) {
+    fn build(lower: &mut Lower, program: &Verified, table: &Dense, misere: bool) {
         let (inner, direction) = table.space.inner_axis();
         for axis in 0..program.arity {
             let coordinate = lower.field(offset_of!(Call, position) + 8 * axis);
@@ -314,7 +303,9 @@ impl<'a> Kernel<'a> {
             write,
             out_of_fuel: lower.cold_block(),
         };
-        let no_move = table.measure.code_at_end(Outcome::Loss, misere).expect("planned so");
+        let no_move =
+            (table.kind.code_at_end)(Outcome::Loss, misere).expect("the kind has a table");
+        let is_scored = table.kind.backup != Backup::Mex && !table.kind.is::<WhoWins>();
 
         lower.enter(head);
         let here = lower.f.use_var(cell);
@@ -322,23 +313,18 @@ impl<'a> Kernel<'a> {
         let known = solving.load(lower, here);
         lower.jump_if(known, advance);
         lower.bump(stamp, 1);
-        solving.set_value(
-            lower,
-            if table.measure == Measure::Remoteness { i32::MIN } else { no_move },
-        );
+        solving.set_value(lower, if is_scored { i32::MIN } else { no_move });
         if lower.statements(&program.guard, solving) && lower.statements(&program.body, solving) {
             lower.jump(conclude);
         }
 
         lower.f.switch_to_block(conclude);
-        match table.measure {
-            Measure::Grundy => solving.mex(lower),
-            Measure::Remoteness => {
-                let best = lower.f.use_var(value);
-                lower.jump_when(IntCC::NotEqual, best, i32::MIN.into(), write);
-                solving.set_value(lower, no_move);
-            }
-            Measure::Outcome => {}
+        if is_scored {
+            let best = lower.f.use_var(value);
+            lower.jump_when(IntCC::NotEqual, best, i32::MIN.into(), write);
+            solving.set_value(lower, no_move);
+        } else if table.kind.backup == Backup::Mex {
+            solving.mex(lower);
         }
 
         lower.enter(write);
@@ -364,13 +350,16 @@ impl<'a> Kernel<'a> {
         }
     }
 
-    /// Solves up to `count` cells along the innermost axis, from `position` on. Gives how many it
-    /// has solved, why it stopped, and roughly how many moves it read.
+    /// See [`crate::sweep::dense::Solver::run`].
     pub fn run(&self, position: &[i64], count: usize, marks: &mut Marks) -> (usize, Halt, usize) {
         let space = &self.table.space;
         let first = space.cell(position).expect("the position is in the table");
-        assert!(count > 0 && count <= space.cells_left_in_row(first));
-        if self.table.measure == Measure::Grundy && marks.seen.is_empty() {
+        assert!(
+            position.len() == space.axes().len()
+                && count > 0
+                && count <= space.cells_left_in_row(first)
+        );
+        if self.table.kind.backup == Backup::Mex && marks.seen.is_empty() {
             marks.seen = vec![0; MAX_GRUNDY + 1];
         }
         let (seen, stamp) = (marks.seen.as_mut_ptr(), marks.stamp);
@@ -385,8 +374,8 @@ impl<'a> Kernel<'a> {
             table: &self.table,
             lines: &mut marks.lines,
         };
-        call.position[..self.program.arity].copy_from_slice(&position[..self.program.arity]);
-        // SAFETY: the program is borrowed and the table is held. The cells written were just checked
+        call.position[..position.len()].copy_from_slice(position);
+        // SAFETY: the program is verified and the table is held. The cells written were just checked
         // to be in one row of it, and each lookup is checked or proved to be in it. Marks are
         // written below `MAX_GRUNDY`, so the scan for a mex stops at the last one at the latest.
         // Other threads touch cells only with whole, aligned loads and stores.

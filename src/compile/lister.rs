@@ -10,11 +10,12 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder};
 use cranelift_frontend::Variable;
 
-use super::ir::{Ending, Operand, Program};
+use super::Verified;
+use super::ir::{Ending, Operand};
 use super::lower::{Code, Lower, Purpose, TRUSTED, generate};
 use super::ranges::WORD;
+use crate::budget::Meter;
 use crate::rules::Outcome;
-use crate::solve::Meter;
 use crate::stop::{Result, Stop};
 
 /// Heads a plain move in a batch. A split is headed by its number of parts.
@@ -47,8 +48,8 @@ struct Call<'a, 'm> {
     cursor: *mut i64,
     end: *mut i64,
     meter: &'a mut Meter<'m>,
-    /// Tanks of fuel used before the batch's first move, and since.
-    tanks: [u64; 2],
+    /// Refills of fuel before the batch's first move, and since.
+    refills: [u64; 2],
     error: Option<Stop>,
 }
 
@@ -56,14 +57,11 @@ struct Call<'a, 'm> {
 /// first move did: they may settle the position, and the loop may never end.
 extern "C" fn refuel(call: &mut Call) -> i64 {
     call.error = call.meter.tick(FUEL as usize / 8).err();
-    call.tanks[usize::from(call.cursor != call.start)] += 1;
-    i64::from(call.error.is_some() || call.tanks[1] > call.tanks[0])
+    call.refills[usize::from(call.cursor != call.start)] += 1;
+    i64::from(call.error.is_some() || call.refills[1] > call.refills[0])
 }
 
-pub struct Lister {
-    code: Code,
-    arity: usize,
-}
+pub struct Lister(Code);
 
 struct Listing {
     skip: Variable,
@@ -103,7 +101,7 @@ impl Purpose for Listing {
         self.finish(lower, Some(how));
     }
 
-    fn on_empty_tank(&mut self, lower: &mut Lower) -> bool {
+    fn on_out_of_fuel(&mut self, lower: &mut Lower) -> bool {
         let cursor = lower.f.use_var(self.cursor);
         lower.set_field(offset_of!(Call, cursor), cursor);
         let must_pause = lower.call(refuel as *const (), &[lower.argument]);
@@ -115,7 +113,7 @@ impl Purpose for Listing {
 }
 
 impl Lister {
-    pub fn new(program: &Program) -> Result<Self> {
+    pub fn new(program: &Verified) -> Result<Self> {
         let code = generate(program, &vec![WORD; program.arity], |lower| {
             let position = lower.field(offset_of!(Call, position));
             for axis in 0..program.arity {
@@ -143,29 +141,26 @@ impl Lister {
             lower.f.switch_to_block(lower.fail);
             listing.on_end(lower, Ending::Fail);
         })?;
-        Ok(Self { code, arity: program.arity })
+        Ok(Self(code))
     }
 
     /// Writes the moves after the first `skip` into `batch`, each after its head. Gives the number
     /// of words written, and what follows them: `None` if there may be more moves.
-    ///
-    /// # Safety
-    /// The program that this was made from must still be alive.
     #[inline]
-    pub unsafe fn list(
+    pub fn list(
         &self,
         position: &[i64],
         skip: i64,
         batch: &mut [i64],
         meter: &mut Meter,
     ) -> Result<(usize, Option<Ending>)> {
-        assert!(position.len() >= self.arity);
+        assert!(position.len() >= self.0.program.arity);
         let std::ops::Range { start, end } = batch.as_mut_ptr_range();
         let position = position.as_ptr();
         let mut call =
-            Call { position, skip, start, cursor: start, end, meter, tanks: [0; 2], error: None };
+            Call { position, skip, start, cursor: start, end, meter, refills: [0; 2], error: None };
         // SAFETY: the code reads `arity` coordinates, and writes only from `cursor` up to `end`.
-        let status = unsafe { self.code.call(&mut call) };
+        let status = unsafe { self.0.call(&mut call) };
         let written = (call.cursor as usize - start as usize) / 8;
         call.error.map_or(Ok((written, ENDINGS[status as usize])), Err)
     }

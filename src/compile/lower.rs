@@ -3,29 +3,36 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+use cranelift_codegen::CodegenError;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, default_libcall_names};
+use cranelift_module::{Module, ModuleError, default_libcall_names};
 
-use super::ir::{Ending, Label, Op, Operand, Program, Statement, Var};
+use super::Verified;
+use super::ir::{Ending, Label, Op, Operand, Statement, Var};
 use super::ranges::{self, Range, Ranges, WORD, within};
 use crate::stop::{Result, Stop};
+use crate::value::Arithmetic;
+
+type Ranged = (Value, Range);
 
 /// Memory that the generated code is known to own.
 pub const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
-/// A generated function from a pointer to a status. It holds the addresses of its program's tables.
+/// A generated function from a pointer to a status.
 pub struct Code {
     module: Mutex<Option<JITModule>>,
     address: usize,
+    /// The code holds the addresses of its tables.
+    pub program: Verified,
 }
 
 impl Code {
     /// # Safety
-    /// `argument` must be what the code was generated for, and the program must still be alive.
+    /// `argument` must be what the code was generated for.
     #[inline(always)]
     pub unsafe fn call<T>(&self, argument: &mut T) -> i64 {
         // SAFETY: `generate` made a function of this signature, in the platform's C convention.
@@ -60,7 +67,7 @@ pub trait Purpose {
     /// Ends the current block.
     fn on_end(&mut self, lower: &mut Lower, how: Ending);
     /// A loop has used up the fuel. Either refills it and runs on, or jumps and returns false.
-    fn on_empty_tank(&mut self, lower: &mut Lower) -> bool;
+    fn on_out_of_fuel(&mut self, lower: &mut Lower) -> bool;
 }
 
 pub struct Lower<'a> {
@@ -71,20 +78,21 @@ pub struct Lower<'a> {
     /// Where a failed operation goes. The caller fills it in.
     pub fail: Block,
     pub ranges: Ranges,
-    pub program: &'a Program,
+    pub program: &'a Verified,
     variables: Vec<Variable>,
     labels: HashMap<Label, Block>,
 }
 
 /// Compiles the function that `build` describes, for coordinates in these ranges.
 pub fn generate(
-    program: &Program,
+    program: &Verified,
     coordinates: &[Range],
     build: impl FnOnce(&mut Lower),
 ) -> Result<Code> {
-    // Where no code can be made, such as on a system that forbids it, CPython takes over.
-    let verify = if cfg!(test) { "true" } else { "false" };
+    let verify =
+        if cfg!(test) || std::env::var_os("WINLOSE_VERIFY").is_some() { "true" } else { "false" };
     let flags = [("opt_level", "speed"), ("enable_verifier", verify)];
+    // Where no code can be made, such as on a system that forbids it, CPython takes over.
     let jit =
         JITBuilder::with_flags(&flags, default_libcall_names()).map_err(|_| Stop::Overflow)?;
     let mut module = JITModule::new(jit);
@@ -107,15 +115,28 @@ pub fn generate(
         fail,
         program,
     };
+    // On a path that skips its assignment a variable must still lie in its range. Cranelift gives 0.
+    for var in program.arity..program.variables {
+        let range = lower.ranges.of(Operand::Var(var));
+        if !within((0, 0), range) {
+            let least = lower.constant(range.0 as i64);
+            lower.set(var, least);
+        }
+    }
     build(&mut lower);
     lower.f.seal_all_blocks();
     lower.f.finalize(module.target_config());
     let id =
         module.declare_anonymous_function(&context.func.signature).map_err(|_| Stop::Overflow)?;
-    module.define_function(id, &mut context).map_err(|_| Stop::Overflow)?;
+    module.define_function(id, &mut context).map_err(|error| match error {
+        ModuleError::Compilation(CodegenError::Verifier(errors)) => {
+            panic!("invalid code: {errors}")
+        }
+        _ => Stop::Overflow,
+    })?;
     module.finalize_definitions().map_err(|_| Stop::Overflow)?;
     let address = module.get_finalized_function(id) as usize;
-    Ok(Code { module: Mutex::new(Some(module)), address })
+    Ok(Code { module: Mutex::new(Some(module)), address, program: program.clone() })
 }
 
 impl Lower<'_> {
@@ -216,13 +237,14 @@ impl Lower<'_> {
     }
 
     /// Emits the code. False if it cannot run off its end.
-    pub fn statements(&mut self, code: &[Statement], purpose: &mut impl Purpose) -> bool {
+    pub fn statements(&mut self, code: &[Statement], purpose: &mut dyn Purpose) -> bool {
         code.iter().all(|statement| self.statement(statement, purpose))
     }
 
-    fn statement(&mut self, statement: &Statement, purpose: &mut impl Purpose) -> bool {
+    fn statement(&mut self, statement: &Statement, purpose: &mut dyn Purpose) -> bool {
         match statement {
             &Statement::Set(var, op, a, b) => {
+                let [a, b] = [a, b].map(|operand| (self.value(operand), self.ranges.of(operand)));
                 let result = self.operation(op, a, b);
                 self.set(var, result);
             }
@@ -270,12 +292,12 @@ impl Lower<'_> {
         true
     }
 
-    fn burn_fuel(&mut self, purpose: &mut impl Purpose) {
+    fn burn_fuel(&mut self, purpose: &mut dyn Purpose) {
         let (empty, next) = (self.cold_block(), self.f.create_block());
         let left = self.bump(self.fuel, -1);
         self.f.ins().brif(left, next, &[], empty, &[]);
         self.f.switch_to_block(empty);
-        if purpose.on_empty_tank(self) {
+        if purpose.on_out_of_fuel(self) {
             self.jump(next);
         }
         self.f.switch_to_block(next);
@@ -286,14 +308,16 @@ impl Lower<'_> {
         counter: usize,
         range: [Operand; 3],
         body: &[Statement],
-        purpose: &mut impl Purpose,
+        purpose: &mut dyn Purpose,
     ) {
         let [start, stop, step] = range.map(|operand| self.value(operand));
         let (turn, end) = (self.f.create_block(), self.f.create_block());
         let steps = self.ranges.of(range[2]);
+        // The count ends past the counter's range, so the counter takes it only inside the loop.
+        let count = self.f.declare_var(I64);
         // The test stands before the loop and at its end, which saves a jump a turn.
         let go_on = |lower: &mut Self, now: Value| {
-            lower.set(counter, now);
+            lower.f.def_var(count, now);
             let below = lower.f.ins().icmp(IntCC::SignedLessThan, now, stop);
             let above = lower.f.ins().icmp(IntCC::SignedGreaterThan, now, stop);
             let inside = match steps {
@@ -309,9 +333,15 @@ impl Lower<'_> {
         purpose.before_loop(self, counter, range, body, end);
         go_on(self, start);
         self.f.switch_to_block(turn);
+        let now = self.f.use_var(count);
+        self.set(counter, now);
         self.burn_fuel(purpose);
         if self.statements(body, purpose) {
-            let next = self.operation(Op::Add, Operand::Var(counter), range[2]);
+            let next = self.operation(
+                Op::Add,
+                (now, self.ranges.of(Operand::Var(counter))),
+                (step, steps),
+            );
             go_on(self, next);
         }
         self.f.switch_to_block(end);
@@ -321,9 +351,7 @@ impl Lower<'_> {
         self.jump_when(how, value, constant, self.fail);
     }
 
-    fn operation(&mut self, op: Op, left: Operand, right: Operand) -> Value {
-        let (a, b) = (self.value(left), self.value(right));
-        let (a_range, b_range) = (self.ranges.of(left), self.ranges.of(right));
+    fn operation(&mut self, op: Op, (a, a_range): Ranged, (b, b_range): Ranged) -> Value {
         let fits = || within(ranges::result(op, a_range, b_range, &[]), WORD);
         let mut test = |how| {
             let flag = self.f.ins().icmp(how, a, b);
@@ -386,12 +414,7 @@ impl Lower<'_> {
     }
 
     /// Rounds down, as Python does. The two cases in which the processor would trap fail first.
-    fn divide(
-        &mut self,
-        op: Op,
-        (a, a_range): (Value, Range),
-        (b, b_range): (Value, Range),
-    ) -> Value {
+    fn divide(&mut self, op: Op, (a, a_range): Ranged, (b, b_range): Ranged) -> Value {
         if within((0, 0), b_range) {
             self.fail_when(IntCC::Equal, b, 0);
         }
@@ -430,5 +453,23 @@ impl Lower<'_> {
         let too_large = self.f.ins().icmp(IntCC::UnsignedGreaterThan, squared, square);
         let lower = self.plus(root, -1);
         self.f.ins().select(too_large, lower, root)
+    }
+}
+
+/// For the scores in a table's cells, which are never zero.
+impl Arithmetic<Value> for Lower<'_> {
+    fn minus(&mut self, a: Value, b: Value) -> Value {
+        self.f.ins().isub(a, b)
+    }
+
+    fn signed(&mut self, size: i32, a: Value) -> Value {
+        let (one, sign_bit) = (self.constant(1), self.constant(63));
+        let negative = self.f.ins().sshr(a, sign_bit);
+        let sign = self.f.ins().bor(negative, one);
+        self.times(sign, size.into())
+    }
+
+    fn greater(&mut self, a: Value, b: Value) -> Value {
+        self.f.ins().smax(a, b)
     }
 }

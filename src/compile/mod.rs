@@ -5,12 +5,12 @@ pub mod ir;
 mod kernel;
 mod lister;
 mod lower;
-mod plan;
 mod ranges;
 mod rays;
 mod region;
 mod rules;
-mod sweep;
 mod uniform;
+mod verify;
 
-pub use game::{Failure, Method, NativeGame};
+pub use game::NativeGame;
+pub use verify::{MAX_NESTING, Verified};

@@ -1,6 +1,7 @@
 //! The range of every variable, which shows what checks the generated code can do without.
 
-use super::ir::{Op, Operand, Program, Statement};
+use super::Verified;
+use super::ir::{Op, Operand, Statement};
 
 /// The least and the greatest value, before any check that it fits a word.
 pub type Range = (i128, i128);
@@ -52,7 +53,7 @@ pub fn result(op: Op, a: Range, b: Range, tables: &[Vec<i64>]) -> Range {
 }
 
 impl Ranges {
-    pub fn new(program: &Program, coordinates: &[Range]) -> Self {
+    pub fn new(program: &Verified, coordinates: &[Range]) -> Self {
         // A variable assigned after it is first read is carried round a loop, and may be anything.
         let mut ranges = Self(vec![None; program.variables]);
         let mut is_read = vec![false; program.variables];
@@ -62,7 +63,7 @@ impl Ranges {
                     is_read[var] = true;
                 }
             }
-            if let Statement::Set(var, ..) = *statement
+            if let Statement::Set(var, ..) | Statement::For(var, ..) = *statement
                 && is_read[var]
             {
                 ranges.0[var] = Some(WORD);

@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::ir::{Ending, Program};
+use super::Verified;
+use super::ir::Ending;
 use super::lister::{Lister, PLAIN_MOVE};
+use crate::budget::Meter;
 use crate::key::KeyWriter;
-use crate::rules::{Rules, Step};
-use crate::solve::{MAX_MOVES, Meter};
+use crate::rules::{MAX_MOVES, Rules, Step};
 use crate::stop::{Result, Stop};
 
 /// Words in a first batch, which lies in the search's own frame.
@@ -16,9 +17,12 @@ const LARGEST_BATCH: usize = 1 << 21;
 
 /// Positions are `W` words, of which the program's arity are used.
 pub struct Compiled<const W: usize> {
-    /// Made when first needed, since a sweep may do without. It is dropped before the program.
+    /// Made when first needed, since a sweep may do without.
     lister: OnceLock<Option<Lister>>,
-    pub program: Program,
+    pub program: Verified,
+    /// A copy of the program's, which every move reads.
+    arity: usize,
+    pub splits: bool,
     /// Words in the longest record of a move.
     longest: usize,
     large_batches: Arc<AtomicUsize>,
@@ -55,15 +59,23 @@ impl Drop for Batch {
 }
 
 impl<const W: usize> Compiled<W> {
-    pub fn new(program: Program) -> Self {
+    pub fn new(program: Verified) -> Self {
         assert!(program.arity <= W);
-        let longest = 1 + program.arity * program.most_parts().unwrap_or(0).max(1);
-        Self { lister: OnceLock::new(), program, longest, large_batches: Arc::default() }
+        let (arity, parts) = (program.arity, program.most_parts());
+        let (longest, splits) = (1 + arity * parts.unwrap_or(0).max(1), parts.is_some());
+        Self {
+            lister: OnceLock::new(),
+            program,
+            arity,
+            splits,
+            longest,
+            large_batches: Arc::default(),
+        }
     }
 
     #[inline(always)]
     pub fn position(&self, coordinates: &[i64]) -> [i64; W] {
-        std::array::from_fn(|axis| if axis < self.program.arity { coordinates[axis] } else { 0 })
+        std::array::from_fn(|axis| if axis < self.arity { coordinates[axis] } else { 0 })
     }
 
     #[inline(always)]
@@ -75,8 +87,7 @@ impl<const W: usize> Compiled<W> {
         meter: &mut Meter,
     ) -> Result<(usize, Option<Ending>)> {
         let lister = self.lister.get_or_init(|| Lister::new(&self.program).ok());
-        // SAFETY: the lister was made from `self.program`.
-        unsafe { lister.as_ref().ok_or(Stop::Overflow)?.list(position, skip, batch, meter) }
+        lister.as_ref().ok_or(Stop::Overflow)?.list(position, skip, batch, meter)
     }
 
     pub fn is_possible(&self, position: &[i64], meter: &mut Meter) -> Result<bool> {
@@ -125,7 +136,7 @@ impl<const W: usize> Rules for Compiled<W> {
     #[inline(always)]
     fn key<'a>(&self, position: &'a [i64; W]) -> impl AsRef<[u64]> + use<'a, W> {
         let mut key = KeyWriter::default();
-        for &coordinate in &position[..self.program.arity] {
+        for &coordinate in &position[..self.arity] {
             key.int(coordinate);
         }
         key.finish()
@@ -158,7 +169,7 @@ impl<const W: usize> Rules for Compiled<W> {
                 Some(Ending::Fail | Ending::Impossible) => return Err(Stop::Overflow),
             }
         }
-        let (arity, read) = (self.program.arity, batch.read as usize);
+        let (arity, read) = (self.arity, batch.read as usize);
         let (&head, record) = batch.words()[read..].split_first().expect("a record has a head");
         let (step, parts) = if head == PLAIN_MOVE {
             (Step::Move(self.position(record)), 1)

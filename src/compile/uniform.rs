@@ -10,9 +10,10 @@ use std::rc::Rc;
 
 use super::ir::{Ending, Label, Op, Operand, Program, Statement};
 use super::region::{AXES, Cuboid, Region};
+use crate::budget::Meter;
 use crate::rules::Outcome;
-use crate::solve::{Bounds, Meter};
 use crate::stop::{Result, Stop};
+use crate::structure::Bounds;
 
 const MAX_PIECES: usize = 64;
 const MAX_TERM_DEPTH: u32 = 16;

@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 use num_bigint::BigInt;
 
 use super::{Builtin, Coordinates, Moves, Start};
+use crate::budget::Meter;
 use crate::key::KeyWriter;
 use crate::number::Number;
 use crate::rules::{Rules, Step};
-use crate::solve::Meter;
 use crate::stop::Result;
 
 pub struct Listed<G>(PhantomData<fn() -> G>);

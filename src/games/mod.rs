@@ -12,10 +12,12 @@ pub mod solvable;
 
 use num_bigint::BigInt;
 
+use crate::budget::Meter;
 use crate::number::Number;
 use crate::rules::Rules;
-use crate::solve::{Grid, Meter, Question, Run, Sheet};
 use crate::stop::{Result, Stop};
+use crate::store::Run;
+use crate::structure::{RankedRules, Stride};
 
 pub type Coordinates = Vec<BigInt>;
 pub type Moves = Box<dyn Iterator<Item = Coordinates> + Send + Sync>;
@@ -31,6 +33,7 @@ pub trait Builtin {
     /// Tried first, on numbers below [`crate::number::WORD_LIMIT`]. They share the big rules' memo.
     type WordRules: Start<i64>;
     type BigRules: Start<BigInt>;
+    const STRIDE: Option<Stride> = None;
 
     /// Why the position is impossible, naming the coordinate.
     fn fault<N: Number>(at: &[N]) -> Option<&'static str>;
@@ -43,9 +46,9 @@ pub trait Builtin {
         BigInt::ZERO
     }
 
-    /// Fills the table by a dense sweep, or returns false if a search is better.
-    fn sweep(_: Question, _misere: bool, _: &Grid, _: Sheet, _: &mut Meter) -> Result<bool> {
-        Ok(false)
+    /// The positions in reach of this one, if they can be numbered.
+    fn ranked(_at: &[i64]) -> Option<Box<dyn RankedRules>> {
+        None
     }
 }
 

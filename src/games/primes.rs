@@ -7,8 +7,8 @@ use num_prime::nt_funcs::{self, factorize64, is_prime64};
 use num_prime::{ExactRoots, PrimalityTestConfig, factor::pollard_rho};
 use num_traits::{ToPrimitive, Zero};
 
+use crate::budget::Meter;
 use crate::number::Number;
-use crate::solve::Meter;
 use crate::stop::{Result, Stop};
 
 /// About 3,000 digits. A test at this size takes seconds.

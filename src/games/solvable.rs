@@ -1,23 +1,37 @@
 //! A built-in game behind one dynamic type, with the choice of machine words or big integers made.
 
+use std::marker::PhantomData;
+
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::{Builtin, Coordinates, Moves, Start, Theorem};
+use crate::budget::Meter;
 use crate::number::{Number, WORD_LIMIT, as_words};
-use crate::solve::{Cells, Grid, Meter, Query, Question, Search, Sheet, fill_runs};
+use crate::plan::{self, Route, Source};
+use crate::search::Search;
 use crate::stop::{Gap, Result, Stop};
+use crate::store::{Buffer, Grid, Query, fill_runs};
+use crate::structure::{RankedRules, Stride};
+use crate::value::Question;
 
-/// The rules and the searches over them.
+/// The rules, and the methods that need no theorem.
 pub trait Searchable: Sync {
     fn fault(&self, at: &[BigInt]) -> Option<&'static str>;
     fn moves(&self, at: Coordinates) -> Moves;
-    fn search(&self, query: Query, at: &[BigInt], meter: &mut Meter) -> Result<Option<i64>>;
-    fn search_table(
+    fn ask(
+        &self,
+        query: Query,
+        at: &[BigInt],
+        route: &mut Route,
+        meter: &mut Meter,
+    ) -> Result<Option<i64>>;
+    fn fill(
         &self,
         query: Query,
         grid: &Grid,
-        sheet: Sheet,
+        buffer: Buffer,
+        route: &mut Route,
         meter: &mut Meter,
     ) -> Result<()>;
 }
@@ -25,8 +39,13 @@ pub trait Searchable: Sync {
 /// The theorem, for questions about the outcome.
 pub trait Proved: Sync {
     fn answer(&self, question: Question, at: &[BigInt], meter: &mut Meter) -> Result<i64>;
-    fn table(&self, question: Question, grid: &Grid, sheet: Sheet, meter: &mut Meter)
-    -> Result<()>;
+    fn table(
+        &self,
+        question: Question,
+        grid: &Grid,
+        buffer: Buffer,
+        meter: &mut Meter,
+    ) -> Result<()>;
     fn winning_moves(
         &self,
         at: &[BigInt],
@@ -37,19 +56,46 @@ pub trait Proved: Sync {
     fn line_size(&self, at: &[BigInt]) -> BigInt;
 }
 
-fn search_one<R: Start<N>, N>(query: Query, at: &[N], meter: &mut Meter) -> Result<Option<i64>> {
-    Search::new(&R::default(), query).one(&R::start(at)?, meter)
+/// A question about a grid, or else about one position that is too large for a grid.
+struct Asked<'a, G>(Query<'a>, Result<&'a Grid<'a>, &'a [BigInt]>, PhantomData<G>);
+
+impl<G: Builtin> Source for Asked<'_, G> {
+    fn search(&self, mut buffer: Buffer, meter: &mut Meter) -> Result<()> {
+        let grid = match self.1 {
+            Ok(grid) => grid,
+            Err(at) => {
+                let answer = Search::new(&G::BigRules::default(), self.0)
+                    .one(&G::BigRules::start(at)?, meter)?;
+                return buffer.put(0, answer.ok_or(Gap::Undecided));
+            }
+        };
+        if grid.bounds().iter().all(|&(_, high)| high < WORD_LIMIT) {
+            match search_all::<G, G::WordRules, _>(self.0, grid, buffer.reborrow(), meter) {
+                Err(Stop::Overflow) => {}
+                done => return done,
+            }
+        }
+        search_all::<G, G::BigRules, _>(self.0, grid, buffer, meter)
+    }
+
+    fn stride(&self) -> Option<Stride> {
+        G::STRIDE
+    }
+
+    fn ranked(&self, position: &[i64]) -> Option<Box<dyn RankedRules>> {
+        G::ranked(position)
+    }
 }
 
 fn search_all<G: Builtin, R: Start<N>, N: Number>(
     query: Query,
     grid: &Grid,
-    sheet: Sheet,
+    buffer: Buffer,
     meter: &mut Meter,
 ) -> Result<()> {
     let position =
         |at: &[N], _: &mut Meter| G::fault(at).is_none().then(|| R::start(at)).transpose();
-    Search::new(&R::default(), query).table(grid, position, sheet, meter)
+    Search::new(&R::default(), query).table(grid, position, buffer, meter)
 }
 
 impl<G: Builtin + Sync> Searchable for G {
@@ -61,41 +107,36 @@ impl<G: Builtin + Sync> Searchable for G {
         G::moves(at)
     }
 
-    fn search(&self, query: Query, at: &[BigInt], meter: &mut Meter) -> Result<Option<i64>> {
-        if let Some(words) = as_words(at) {
-            let Query { question, misere, .. } = query;
-            let mut value = [0];
-            let sheet = Sheet::new(Cells::Words(&mut value), None);
-            if !question.is_about_outcome()
-                && G::sweep(question, misere, &Grid::single(&words), sheet, meter)?
-            {
-                return Ok(Some(value[0]));
-            }
-            match search_one::<G::WordRules, _>(query, &words, meter) {
-                Err(Stop::Overflow) => {}
-                answer => return answer,
-            }
-        }
-        search_one::<G::BigRules, _>(query, at, meter)
+    fn ask(
+        &self,
+        query: Query,
+        at: &[BigInt],
+        route: &mut Route,
+        meter: &mut Meter,
+    ) -> Result<Option<i64>> {
+        let grid = as_words(at).map(|words| Grid::single(&words));
+        let asked = Asked::<G>(query, grid.as_ref().ok_or(at), PhantomData);
+        Buffer::one(query.question, |buffer| {
+            plan::solve(&asked, query, grid.as_ref(), buffer, route, meter)
+        })
     }
 
-    fn search_table(
+    fn fill(
         &self,
         query: Query,
         grid: &Grid,
-        mut sheet: Sheet,
+        buffer: Buffer,
+        route: &mut Route,
         meter: &mut Meter,
     ) -> Result<()> {
-        if G::sweep(query.question, query.misere, grid, sheet.reborrow(), meter)? {
-            return Ok(());
-        }
-        if (0..grid.columns.len()).all(|coordinate| grid.extent(coordinate).1 < WORD_LIMIT) {
-            match search_all::<G, G::WordRules, _>(query, grid, sheet.reborrow(), meter) {
-                Err(Stop::Overflow) => {}
-                done => return done,
-            }
-        }
-        search_all::<G, G::BigRules, _>(query, grid, sheet, meter)
+        plan::solve(
+            &Asked::<G>(query, Ok(grid), PhantomData),
+            query,
+            Some(grid),
+            buffer,
+            route,
+            meter,
+        )
     }
 }
 
@@ -113,17 +154,17 @@ impl<G: Builtin + Theorem + Sync> Proved for G {
         &self,
         question: Question,
         grid: &Grid,
-        sheet: Sheet,
+        buffer: Buffer,
         meter: &mut Meter,
     ) -> Result<()> {
         let answers = question.loss_and_win();
-        fill_runs(grid, sheet, meter, |run, sheet, meter| {
-            if G::fill_run(run, answers, sheet.bytes(&run.cells)) {
+        fill_runs(grid, buffer, meter, |run, buffer, meter| {
+            if G::fill_run(run, answers, buffer.bytes(&run.cells)) {
                 return Ok(());
             }
             run.each(|cell, at: &[i128]| match G::fault(at) {
-                None => sheet.put(cell, Ok(answers[usize::from(G::wins(at, meter)?)].into())),
-                Some(_) => sheet.put(cell, Err(Gap::Impossible)),
+                None => buffer.put(cell, Ok(answers[usize::from(G::wins(at, meter)?)].into())),
+                Some(_) => buffer.put(cell, Err(Gap::Impossible)),
             })
         })
     }

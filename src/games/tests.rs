@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use super::solvable::{Proved, Searchable};
 use super::{Coordinates, chocolate::Chocolate, euclid::Euclid, peas::Peas};
-use crate::solve::{Budget, Memos, Meter, Query, Question};
+use crate::budget::{Budget, Meter};
+use crate::plan::Route;
+use crate::store::{Memos, Query};
+use crate::value::Question;
 
 fn grundy(game: &dyn Searchable, at: &Coordinates, known: &mut HashMap<Coordinates, i64>) -> i64 {
     if !known.contains_key(at) {
@@ -16,16 +19,17 @@ fn grundy(game: &dyn Searchable, at: &Coordinates, known: &mut HashMap<Coordinat
 
 fn agrees(game: &(impl Searchable + Proved), positions: impl Iterator<Item = Vec<i64>>) {
     let (budget, memos, known) = (Budget::new(1 << 30, 1), &Memos::default(), &mut HashMap::new());
-    let meter = &mut Meter::new(&budget, None);
+    let (route, meter) = (&mut Route::default(), &mut Meter::new(&budget, None));
+    let named = |name| Question::named(name).unwrap();
     let positions = positions.map(|at| Coordinates::from_iter(at.into_iter().map(Into::into)));
     for at in positions.filter(|at| game.fault(at).is_none()) {
         let value = grundy(game, &at, known);
         let wins = i64::from(value != 0);
-        for (question, expected) in [(Question::Grundy, value), (Question::Wins, wins)] {
+        for (question, expected) in [(named("grundy"), value), (named("wins"), wins)] {
             let query = Query { question, misere: false, memos };
-            assert_eq!(game.search(query, &at, meter).unwrap(), Some(expected), "{at:?}");
+            assert_eq!(game.ask(query, &at, route, meter).unwrap(), Some(expected), "{at:?}");
         }
-        assert_eq!(game.answer(Question::Wins, &at, meter).unwrap(), wins, "{at:?}");
+        assert_eq!(game.answer(named("wins"), &at, meter).unwrap(), wins, "{at:?}");
         let winning: Vec<_> = game.moves(at.clone()).filter(|to| known[to] == 0).collect();
         assert_eq!(game.winning_moves(&at, 1 << 20, meter).unwrap(), winning, "{at:?}");
         if let Some(first) = winning.first() {

@@ -10,10 +10,10 @@ use std::marker::PhantomData;
 use num_bigint::BigInt;
 
 use super::{Builtin, Coordinates, Moves, Start, one_to};
+use crate::budget::Meter;
 use crate::key::KeyWriter;
 use crate::number::Number;
 use crate::rules::{Rules, Step};
-use crate::solve::Meter;
 use crate::stop::Result;
 
 pub struct Chocolate;
@@ -71,13 +71,8 @@ impl<N: Number> Shape<N> {
     }
 }
 
+#[derive(Default)]
 pub struct ChocolateRules<N>(PhantomData<N>);
-
-impl<N> Default for ChocolateRules<N> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
 
 /// The breaks still to try. A shape's sharp corners are all alike by symmetry, so one is enough.
 pub struct Breaks<N> {

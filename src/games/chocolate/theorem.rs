@@ -8,10 +8,10 @@ use num_integer::Integer;
 use num_traits::{One, ToPrimitive};
 
 use super::{Chocolate, Shape};
+use crate::budget::Meter;
 use crate::games::primes::{is_prime, prime_factor, prime_factors};
 use crate::games::{Builtin, Coordinates, Theorem, one_to, too_many_moves};
 use crate::number::Number;
-use crate::solve::Meter;
 use crate::stop::Result;
 
 enum Kind<N> {

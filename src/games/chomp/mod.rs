@@ -11,8 +11,7 @@ use num_traits::Zero;
 use super::listed::Listed;
 use super::{Builtin, Coordinates, Moves, one_to};
 use crate::number::Number;
-use crate::solve::{Grid, Meter, Question, Sheet, ranked_sweep};
-use crate::stop::Result;
+use crate::structure::RankedRules;
 
 pub struct Chomp;
 
@@ -43,25 +42,9 @@ impl Builtin for Chomp {
         }))
     }
 
-    /// A Grundy value needs every smaller bar, so an array of them all beats a hashed search.
-    fn sweep(
-        question: Question,
-        misere: bool,
-        grid: &Grid,
-        mut sheet: Sheet,
-        meter: &mut Meter,
-    ) -> Result<bool> {
-        let rows: Vec<i64> = (0..grid.columns.len()).map(|row| grid.extent(row).0).collect();
-        let is_one_bar = grid.cells() == 1 && Self::fault(&rows).is_none() && rows[0] < 1 << 16;
-        if question != Question::Grundy || misere || !is_one_bar {
-            return Ok(false);
-        }
-        let Some(bars) = ranked::RankedChomp::new(rows.iter().map(|&row| row as usize).collect())
-        else {
-            return Ok(false);
-        };
-        let value = ranked_sweep::last_grundy(bars, meter)?;
-        value.map_or(Ok(false), |value| sheet.put(0, Ok(value.into())).map(|()| true))
+    fn ranked(rows: &[i64]) -> Option<Box<dyn RankedRules>> {
+        (Self::fault(rows).is_none() && rows[0] < 1 << 16).then_some(())?;
+        Some(Box::new(ranked::RankedChomp::new(rows.iter().map(|&row| row as usize).collect())?))
     }
 
     fn move_count(rows: &[BigInt]) -> BigInt {

@@ -3,9 +3,9 @@
 //! From the lowest bit up, 0 is a step right and 1 a step up, so each 1 ends a row. A square is a 0
 //! and a later 1, and eating it sorts the steps between them.
 
+use crate::budget::Meter;
 use crate::games::Start;
 use crate::rules::{Rules, Step};
-use crate::solve::Meter;
 use crate::stop::{Result, Stop};
 
 #[derive(Default)]

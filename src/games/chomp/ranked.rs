@@ -1,6 +1,6 @@
 //! The bars inside a given one, numbered in lexicographic order of their rows.
 
-use crate::rules::RankedRules;
+use crate::structure::RankedRules;
 
 /// A bar's number is a sum with a term for each row, so a bite's is found from running sums.
 pub struct RankedChomp {
@@ -36,8 +36,7 @@ impl RankedRules for RankedChomp {
         self.before[0][self.whole[0] + 1] - 1
     }
 
-    #[inline]
-    fn visit_next(&mut self, mut visit: impl FnMut(usize)) {
+    fn mark_next(&mut self, values: &[u8], seen: &mut [bool; 256]) {
         let Self { whole, rows, before, cut } = self;
         let can_grow = |&i: &usize| rows[i] < whole[i] && (i == 0 || rows[i] < rows[i - 1]);
         let grown = (0..rows.len()).rfind(can_grow).expect("a bar is left");
@@ -52,7 +51,7 @@ impl RankedRules for RankedChomp {
             for (column, (cut, term)) in cut[..length].iter_mut().zip(terms).enumerate() {
                 *cut += term;
                 if (i, column) != (0, 0) {
-                    visit(above + *cut - 1);
+                    seen[usize::from(values[above + *cut - 1])] = true;
                 }
             }
             (below, length_below) = (below + terms[length], length);

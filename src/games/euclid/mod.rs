@@ -8,11 +8,12 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 
 use super::{Builtin, Coordinates, Moves, Start, one_to};
+use crate::budget::Meter;
 use crate::key::KeyWriter;
 use crate::number::Number;
-use crate::rules::{RayRules, Rules, Step};
-use crate::solve::{Grid, Meter, Question, Sheet, ray_sweep};
+use crate::rules::{Rules, Step};
 use crate::stop::Result;
+use crate::structure::Stride;
 
 pub struct Euclid;
 
@@ -29,13 +30,8 @@ impl<N: Number> Piles<N> {
     }
 }
 
+#[derive(Default)]
 pub struct EuclidRules<N>(PhantomData<N>);
-
-impl<N> Default for EuclidRules<N> {
-    fn default() -> Self {
-        Self(PhantomData)
-    }
-}
 
 impl<N: Number> Rules for EuclidRules<N> {
     type Position = Piles<N>;
@@ -43,7 +39,7 @@ impl<N: Number> Rules for EuclidRules<N> {
     type Moves = N;
     const MAY_LOOP: bool = false;
 
-    #[inline(always)]
+    #[inline]
     fn key<'a>(&self, piles: &'a Piles<N>) -> impl AsRef<[u64]> + use<'a, N> {
         let mut key = KeyWriter::default();
         key.number(&piles.small);
@@ -87,15 +83,10 @@ impl<N: Number> Start<N> for EuclidRules<N> {
     }
 }
 
-impl RayRules for Euclid {
-    fn stride(smaller: usize) -> usize {
-        smaller
-    }
-}
-
 impl Builtin for Euclid {
     type WordRules = EuclidRules<i64>;
     type BigRules = EuclidRules<BigInt>;
+    const STRIDE: Option<Stride> = Some(|smaller| smaller);
 
     #[inline]
     fn fault<N: Number>(at: &[N]) -> Option<&'static str> {
@@ -114,18 +105,5 @@ impl Builtin for Euclid {
                 next
             })
         }))
-    }
-
-    fn sweep(
-        question: Question,
-        misere: bool,
-        grid: &Grid,
-        sheet: Sheet,
-        meter: &mut Meter,
-    ) -> Result<bool> {
-        let Some(plan) = ray_sweep::plan(question, misere, grid, meter.budget.bytes_left()) else {
-            return Ok(false);
-        };
-        ray_sweep::fill::<Self>(plan, question, misere, grid, sheet, meter).map(|()| true)
     }
 }

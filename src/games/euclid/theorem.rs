@@ -4,10 +4,11 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 
 use super::Euclid;
+use crate::budget::Meter;
 use crate::games::{Coordinates, Theorem};
 use crate::number::Number;
-use crate::solve::{Lane, Meter, Run};
 use crate::stop::Result;
+use crate::store::{Lane, Run};
 
 /// `m / n > φ`, as `m² − mn − n² > 0`.
 #[inline(always)]

@@ -1,8 +1,8 @@
 //! The peas in two machine words, which covers any search that could be finished from the start.
 
+use crate::budget::Meter;
 use crate::games::Start;
 use crate::rules::{Rules, Step};
-use crate::solve::Meter;
 use crate::stop::{Result, Stop};
 
 const MAX_GIFT: u32 = 100;

@@ -4,9 +4,9 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 
 use super::{Peas, after_gift};
+use crate::budget::Meter;
 use crate::games::{Builtin, Coordinates, Theorem, too_many_moves};
 use crate::number::Number;
-use crate::solve::Meter;
 use crate::stop::Result;
 
 /// The length of that game, found a stretch of consecutive unused numbers at a time.

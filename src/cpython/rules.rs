@@ -1,0 +1,271 @@
+//! A user's rule, run by CPython. Whatever is unusual goes to the Python class `Reader`.
+
+use std::rc::Rc;
+
+use pyo3::prelude::*;
+use pyo3::types::iterator::PySendResult;
+use pyo3::types::{PyDict, PyIterator, PyNone, PyTuple, PyType};
+
+use super::key::{Encoder, PositionKey, Unfit, key_of_ints};
+use super::resident::ResidentGuard;
+use crate::budget::{Budget, Meter};
+use crate::rules::{MAX_MOVES, Outcome, Rules, Step};
+use crate::stop::{Result, Stop};
+
+/// A guess at a suspended generator with its loop's iterator.
+const GENERATOR_BYTES: usize = 350;
+
+#[derive(FromPyObject)]
+pub struct Reader<'py> {
+    #[pyo3(attribute("itself"))]
+    pub object: Bound<'py, PyAny>,
+    rule: Bound<'py, PyAny>,
+    valid: Option<Bound<'py, PyAny>>,
+    bound: Option<Bound<'py, PyAny>>,
+    /// A position is the one coordinate itself.
+    bare: bool,
+    /// The length of every position, if they are tuples of one length.
+    length: Option<usize>,
+    least_length: usize,
+    generator_type: Bound<'py, PyType>,
+    sum_type: Bound<'py, PyType>,
+}
+
+impl Reader<'_> {
+    /// The number of values that every key holds.
+    #[inline(always)]
+    pub fn key_length(&self) -> usize {
+        self.length.unwrap_or(1)
+    }
+}
+
+#[derive(Clone)]
+pub struct Position<'py> {
+    pub object: Bound<'py, PyAny>,
+    key: PositionKey,
+}
+
+pub enum Moves<'py> {
+    Reading { iterator: Bound<'py, PyIterator>, has_yielded: bool, _counted: Rc<()> },
+    Stated(Outcome),
+    Beyond,
+}
+
+pub struct Interpreted<'a, 'py> {
+    reader: &'a Reader<'py>,
+    numbered: Bound<'py, PyDict>,
+    budget: &'a Budget,
+    guard: ResidentGuard,
+}
+
+fn outcome(value: &Bound<PyAny>) -> PyResult<Outcome> {
+    Ok([Outcome::Loss, Outcome::Draw, Outcome::Win][(value.extract::<isize>()? + 1) as usize])
+}
+
+impl<'a, 'py> Interpreted<'a, 'py> {
+    pub fn new(reader: &'a Reader<'py>, numbered: Bound<'py, PyDict>, budget: &'a Budget) -> Self {
+        Self { reader, numbered, budget, guard: ResidentGuard::new(budget.bytes_left()) }
+    }
+
+    #[inline(always)]
+    fn encode(
+        &self,
+        object: &Bound<'py, PyAny>,
+        checked: bool,
+    ) -> std::result::Result<PositionKey, Unfit> {
+        let Reader { bare, length, least_length, .. } = *self.reader;
+        let is_long_enough = |tuple: &Bound<PyTuple>| tuple.len() >= least_length;
+        if !bare && length.is_none() && !object.cast_exact().is_ok_and(is_long_enough) {
+            return Err(Unfit::Unchecked);
+        }
+        Encoder { numbered: &self.numbered, budget: self.budget, checked }.key(object, length)
+    }
+
+    /// A position that Python has approved of.
+    pub fn checked(&self, object: Bound<'py, PyAny>) -> Result<Position<'py>> {
+        match self.encode(&object, true) {
+            Ok(key) => Ok(Position { object, key }),
+            Err(Unfit::Stop(stop)) => Err(stop),
+            Err(Unfit::Unchecked) => unreachable!("Python checks the number of coordinates"),
+        }
+    }
+
+    #[cold]
+    fn blame(&self, error: PyErr, role: &str, position: &Bound<'py, PyAny>) -> Stop {
+        let noted =
+            self.reader.object.call_method1("blame", (error.value(position.py()), role, position));
+        noted.err().unwrap_or(error).into()
+    }
+
+    #[inline(always)]
+    fn call(
+        &self,
+        role: &str,
+        function: &Bound<'py, PyAny>,
+        position: &Bound<'py, PyAny>,
+    ) -> Result<Bound<'py, PyAny>> {
+        let called = match position.cast_exact::<PyTuple>() {
+            Ok(coordinates) if !self.reader.bare => function.call1(coordinates),
+            _ => function.call1((position,)),
+        };
+        called.map_err(|error| self.blame(error, role, position))
+    }
+
+    #[inline(always)]
+    fn passes(
+        &self,
+        role: &str,
+        test: &Option<Bound<'py, PyAny>>,
+        position: &Position<'py>,
+    ) -> Result<bool> {
+        let Some(test) = test else { return Ok(true) };
+        let verdict = self.call(role, test, &position.object)?;
+        if verdict.is_none() {
+            self.reader.object.call_method1("no_verdict", (role, &position.object))?;
+        }
+        verdict.is_truthy().map_err(|error| self.blame(error, role, &position.object))
+    }
+
+    #[inline(always)]
+    fn is_sum(&self, object: &Bound<'py, PyAny>) -> bool {
+        object.get_type_ptr() == self.reader.sum_type.as_type_ptr()
+    }
+
+    #[inline(always)]
+    fn move_if_valid(&self, next: Position<'py>) -> Result<Option<Step<Position<'py>>>> {
+        Ok(self.passes("valid", &self.reader.valid, &next)?.then_some(Step::Move(next)))
+    }
+
+    /// The step for what was yielded, unless `valid` drops it. Boxed, so that the usual step need
+    /// not share its place in memory and can stay in registers.
+    #[inline(never)]
+    fn examine(
+        &self,
+        from: &Position<'py>,
+        iterator: &Bound<'py, PyIterator>,
+        object: Bound<'py, PyAny>,
+    ) -> Result<Box<Option<Step<Position<'py>>>>> {
+        let key =
+            if self.is_sum(&object) { Err(Unfit::Unchecked) } else { self.encode(&object, false) };
+        Ok(Box::new(match key {
+            Ok(key) => self.move_if_valid(Position { object, key })?,
+            Err(Unfit::Stop(stop)) => return Err(stop),
+            Err(Unfit::Unchecked) => self.unusual(from, iterator, object)?,
+        }))
+    }
+
+    /// What was yielded, where that is not a plain position: a sum, or something for Python.
+    #[inline(never)]
+    fn unusual(
+        &self,
+        from: &Position<'py>,
+        iterator: &Bound<'py, PyIterator>,
+        yielded: Bound<'py, PyAny>,
+    ) -> Result<Option<Step<Position<'py>>>> {
+        let parts_of = |sum: &Bound<'py, PyAny>| -> PyResult<Bound<'py, PyTuple>> {
+            Ok(sum.getattr(pyo3::intern!(sum.py(), "_parts"))?.cast_into()?)
+        };
+        let plain = |object| self.encode(&object, false).ok().map(|key| Position { object, key });
+        let mut parts = None;
+        if self.is_sum(&yielded) {
+            parts = parts_of(&yielded)?.iter().map(plain).collect::<Option<Vec<_>>>();
+        }
+        let parts = match parts {
+            Some(parts) => parts,
+            None => {
+                let tidy =
+                    self.reader.object.call_method1("tidy", (&from.object, iterator, yielded))?;
+                if !self.is_sum(&tidy) {
+                    return self.move_if_valid(self.checked(tidy)?);
+                }
+                parts_of(&tidy)?.iter().map(|part| self.checked(part)).collect::<Result<_>>()?
+            }
+        };
+        for part in &parts {
+            if !self.passes("valid", &self.reader.valid, part)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(Step::Split(parts)))
+    }
+}
+
+impl<'a, 'py> Rules for Interpreted<'a, 'py> {
+    type Position = Position<'py>;
+    type Moves = Moves<'py>;
+    const MAY_LOOP: bool = true;
+
+    #[inline(always)]
+    fn key<'k>(&self, position: &'k Position<'py>) -> impl AsRef<[u64]> + use<'k, 'a, 'py> {
+        position.key.words()
+    }
+
+    #[inline(always)]
+    fn coordinates(&self, position: &Position<'py>) -> Option<impl AsRef<[i64]>> {
+        position.key.ints(self.reader.key_length())
+    }
+
+    fn moves(&self, position: &Position<'py>) -> Result<Moves<'py>> {
+        if !self.passes("bound", &self.reader.bound, position)? {
+            return Ok(Moves::Beyond);
+        }
+        let mut given = self.call("the rule", &self.reader.rule, &position.object)?;
+        if !given.get_type().is(&self.reader.generator_type) {
+            given = self.reader.object.call_method1("returned", (&position.object, given))?;
+        }
+        Ok(match given.cast::<PyIterator>() {
+            Ok(iterator) => Moves::Reading {
+                iterator: iterator.clone(),
+                has_yielded: false,
+                _counted: self.guard.admit()?,
+            },
+            Err(_) => Moves::Stated(outcome(&given)?),
+        })
+    }
+
+    #[inline(always)]
+    fn next(
+        &self,
+        from: &Position<'py>,
+        moves: &mut Moves<'py>,
+        meter: &mut Meter,
+    ) -> Result<Step<Position<'py>>> {
+        let (iterator, has_yielded) = match moves {
+            Moves::Reading { iterator, has_yielded, .. } => (iterator, has_yielded),
+            Moves::Stated(result) => return Ok(Step::Stated(*result)),
+            Moves::Beyond => return Ok(Step::Beyond),
+        };
+        // Each turn of this loop but the last is a move that `valid` drops.
+        for _ in 0..MAX_MOVES {
+            let object = match iterator.send(&PyNone::get(iterator.py())) {
+                Ok(PySendResult::Next(object)) => object,
+                Ok(PySendResult::Return(value)) if value.is_none() => return Ok(Step::End),
+                Ok(PySendResult::Return(value)) => {
+                    let stated = self
+                        .reader
+                        .object
+                        .call_method1("stated", (&from.object, value, *has_yielded))?;
+                    return Ok(Step::Stated(outcome(&stated)?));
+                }
+                Err(error) => return Err(self.blame(error, "the rule", &from.object)),
+            };
+            *has_yielded = true;
+            let Reader { bare, length, ref valid, .. } = *self.reader;
+            if (bare || length.is_some())
+                && valid.is_none()
+                && let Some(key) = key_of_ints(&object, length)
+            {
+                return Ok(Step::Move(Position { object, key }));
+            }
+            if let Some(step) = *self.examine(from, iterator, object)? {
+                return Ok(step);
+            }
+            meter.tick(1)?;
+        }
+        Err(Stop::Moves)
+    }
+
+    fn heap_bytes(&self, position: &Position<'py>) -> usize {
+        GENERATOR_BYTES + 32 * position.key.words().len()
+    }
+}

@@ -1,0 +1,254 @@
+//! The methods: when each applies, and what it costs.
+
+use super::Offer::{Costs, Declines};
+use super::{Cost, Method, Offer, Request, SEARCH, layout, window};
+use crate::budget::Meter;
+use crate::rules::MAX_MOVES;
+use crate::stop::Result;
+use crate::store::{Dense, Query};
+use crate::structure::{Bounds, volume};
+use crate::sweep::{dense, ranked, rays, vectors};
+use crate::value::{Grundy, Kind, WhoWins};
+
+/// By their cost for one cell, the cheapest first.
+pub const METHODS: [&dyn Method; 6] = [&Kept, &Rays, &Ranked, &Vectors, &Sweep, &Hashed];
+
+pub const SEARCHED: &str =
+    "searched depth first, reading a position's moves only until it is settled";
+const NOT_COMPILED: &str = "it needs a rule that is compiled from Python";
+const TOO_LARGE: &str = "its table would not fit in memory";
+const NO_TABLE: &str = "with these sums or misère play the value has no table";
+
+fn costs(
+    cost: Cost,
+    run: impl FnOnce(&mut Request, &mut Meter) -> Result<bool> + 'static,
+) -> Result<Offer> {
+    Ok(Costs(cost, Box::new(run)))
+}
+
+struct Kept;
+
+impl Method for Kept {
+    fn name(&self) -> &'static str {
+        "kept"
+    }
+
+    fn offer(&self, request: &Request, _: &mut Meter) -> Result<Offer> {
+        let covers = |table: &Dense| {
+            request.asked.as_ref().is_some_and(|(_, asked)| table.space.covers(asked))
+        };
+        let table = request.table_kind().and_then(|kind| request.query.memos.dense(kind));
+        let Some(table) = table.filter(|table| covers(table)) else {
+            return Ok(Declines("no table from an earlier question covers this one"));
+        };
+        costs(Cost::Steps(0), move |request, meter| {
+            let is_whole = request.copy(&table, meter)?;
+            let words = [
+                "the table of an earlier question has gaps",
+                "read from the table of an earlier question",
+            ];
+            request.note(Self.name(), is_whole, words[usize::from(is_whole)]);
+            Ok(is_whole)
+        })
+    }
+}
+
+struct Rays;
+
+impl Method for Rays {
+    fn name(&self) -> &'static str {
+        "rays"
+    }
+
+    fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
+        let (Some(stride), Some((grid, asked))) = (request.source.stride(), &request.asked) else {
+            return Ok(Declines("it needs two heaps whose moves are declared to form one ray"));
+        };
+        if request.table_kind().is_none() {
+            return Ok(Declines(NO_TABLE));
+        }
+        let [a, b] = [0, 1].map(|axis| (asked[axis].1.max(0) as usize).saturating_add(1));
+        let (rows, columns, question) = (a.min(b), a.max(b), request.query.question);
+        let (area, room) =
+            (rows.saturating_mul(columns.saturating_add(128)), meter.budget.bytes_left());
+        let (own, fits) = match question.is_about_outcome() {
+            true => (area / 2048, area < usize::MAX && area / 8 + columns / 4 < room),
+            false => (area / 64, area < (room / 5).min(1 << 31)),
+        };
+        if !fits {
+            return Ok(Declines(TOO_LARGE));
+        }
+        // A search that reads every move takes time quadratic in the length of a ray. It still wins
+        // for the further questions, which are put to one move after another and share its memo.
+        let ray = columns / rows;
+        let is_long =
+            columns > 1024 && ray > rows.saturating_mul(rows) && ray <= MAX_MOVES as usize;
+        let is_quadratic = is_long && !question.is_about_outcome() && question.index == 0;
+        let search = if is_quadratic { usize::MAX } else { grid.cells() };
+        costs(Cost::Known { own: own.max(1), search }, move |request, meter| {
+            let words = format!(
+                "swept {rows} × {columns} positions densely, with a running summary of each ray"
+            );
+            request.note(Self.name(), true, words);
+            let (grid, _) = request.asked.as_ref().expect("it was offered for the grid");
+            let rays = rays::Rays { stride, rows, columns };
+            rays.fill(request.query, grid, request.buffer.reborrow(), meter).map(|()| true)
+        })
+    }
+}
+
+struct Ranked;
+
+impl Method for Ranked {
+    fn name(&self) -> &'static str {
+        "ranked"
+    }
+
+    fn offer(&self, request: &Request, _: &mut Meter) -> Result<Offer> {
+        let Query { question, misere, .. } = request.query;
+        if misere || !question.kind.is::<Grundy>() {
+            return Ok(Declines("it finds only Grundy values, in normal play"));
+        }
+        let corner = request.asked.iter().flat_map(|(_, asked)| asked).map(|axis| axis.1);
+        let Some(count) = request.source.ranked(&Vec::from_iter(corner)).map(|all| all.count())
+        else {
+            return Ok(Declines("it needs a numbering of the positions in reach"));
+        };
+        // Each cell gets a pass of its own, while a search shares its work among them.
+        let own = if request.buffer.cells().len() == 1 { count / 16 } else { usize::MAX };
+        costs(Cost::Known { own, search: count }, |request, meter| {
+            let (grid, mut is_whole) = (request.asked.as_ref().expect("it has a corner").0, true);
+            for run in grid.runs(0..grid.cells()) {
+                run.each(|cell, at| {
+                    let value = request
+                        .source
+                        .ranked(at)
+                        .map(|mut all| ranked::last_grundy(&mut *all, meter));
+                    let value = value.transpose()?.flatten();
+                    is_whole &= value.is_some();
+                    request.buffer.put(cell, Ok(value.unwrap_or(0).into()))
+                })?;
+            }
+            let words = [
+                "its array cannot hold these positions",
+                "numbered the positions in reach, and solved them in one pass",
+            ];
+            request.note(Self.name(), is_whole, words[usize::from(is_whole)]);
+            Ok(is_whole)
+        })
+    }
+}
+
+struct Vectors;
+
+impl Method for Vectors {
+    fn name(&self) -> &'static str {
+        "vectors"
+    }
+
+    fn analyses(&self) -> bool {
+        true
+    }
+
+    fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
+        let (Some(rules), Some((_, asked))) = (request.source.native(), &request.asked) else {
+            return Ok(Declines(NOT_COMPILED));
+        };
+        if !request.table_kind().is_some_and(Kind::is::<WhoWins>) {
+            return Ok(Declines("it finds only who wins, in games without sums"));
+        }
+        let mut why = "it needs coordinates that are not negative";
+        // Heaps end at 0, or in some games at 1.
+        for floor in [0, 1].into_iter().filter(|&floor| asked.iter().all(|&(low, _)| low >= floor))
+        {
+            let bounds: Bounds = asked.iter().map(|&(_, high)| (floor, high)).collect();
+            why = TOO_LARGE;
+            if vectors::bytes(&bounds).is_none_or(|bytes| bytes > meter.budget.bytes_left() / 2) {
+                continue;
+            }
+            why = "the moves were not proved to be the same vectors everywhere";
+            let cells = volume(&bounds).expect("the table fits in memory");
+            let steps = cells.saturating_mul(32).min(4_000_000) + 50_000;
+            let Some(found) = rules.vectors(&bounds, steps, meter)? else { continue };
+            return costs(Cost::Steps(cells / 512), move |request, meter| {
+                let moves = vectors::Moves::new(found, &bounds);
+                let words = format!(
+                    "solved 64 positions at a time, as the moves are the same vectors everywhere \
+                     (single steps: {}, rays: {})",
+                    moves.steps(),
+                    moves.rays()
+                );
+                request.note(Self.name(), true, words);
+                let table = moves.sweep(&bounds, request.query.misere, meter)?;
+                request.copy(&request.query.memos.keep(table), meter)
+            });
+        }
+        Ok(Declines(why))
+    }
+}
+
+struct Sweep;
+
+impl Method for Sweep {
+    fn name(&self) -> &'static str {
+        "sweep"
+    }
+
+    fn analyses(&self) -> bool {
+        true
+    }
+
+    fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
+        let (Some(rules), Some((_, asked))) = (request.source.native(), &request.asked) else {
+            return Ok(Declines(NOT_COMPILED));
+        };
+        let Some(kind) = request.table_kind() else { return Ok(Declines(NO_TABLE)) };
+        let most_cells = meter.budget.bytes_left() / 2 / kind.cell_bytes;
+        let Some((swept, space)) = layout::choose(rules, asked, most_cells, meter)? else {
+            return Ok(Declines(TOO_LARGE));
+        };
+        let cells = volume(&swept).expect("the table fits in memory");
+        costs(Cost::Positions(cells / 16), move |request, meter| {
+            let (rules, memos) =
+                (request.source.native().expect("it offered"), request.query.memos);
+            let table = memos.keep(Dense::new(space, kind, meter.budget)?);
+            let solvers = rules.solvers(table.clone(), meter.budget)?;
+            let solved = dense::sweep(&*solvers, &table.space, &swept, memos, meter)?;
+            let is_whole = request.copy(&table, meter)?;
+            if 2 * solved > cells || is_whole && request.route.forced.is_some() {
+                let words = format!(
+                    "swept densely, in a box of {cells} positions and an order chosen from the moves"
+                );
+                request.note(Self.name(), true, words);
+            } else {
+                request.note(
+                    Self.name(),
+                    false,
+                    "most positions of its box had to be left to the search",
+                );
+                if is_whole {
+                    request.note(SEARCH, true, SEARCHED);
+                }
+            }
+            Ok(is_whole)
+        })
+    }
+}
+
+struct Hashed;
+
+impl Method for Hashed {
+    fn name(&self) -> &'static str {
+        SEARCH
+    }
+
+    fn offer(&self, _: &Request, _: &mut Meter) -> Result<Offer> {
+        costs(Cost::Steps(0), |request, meter| {
+            request.note(SEARCH, true, SEARCHED);
+            if let Some(bounds) = request.source.window() {
+                window::open(request.query, bounds, meter)?;
+            }
+            request.source.search(request.buffer.reborrow(), meter).map(|()| true)
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Forced methods against the search.

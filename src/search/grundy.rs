@@ -1,0 +1,126 @@
+//! Grundy values by depth-first search.
+
+use super::stack::{Claims, Stack};
+use crate::budget::{Budget, Meter};
+use crate::rules::{Outcome, Rules, Step};
+use crate::stop::{NoGrundy, Result, Stop};
+use crate::store::{MemoView, Query};
+use crate::value::{Grundy, Kind, Mex, Nimber, Value};
+
+pub struct Tally<P> {
+    mex: Mex,
+    /// The move being valued: the sum of its parts so far, and the parts still to come.
+    sum: Nimber,
+    parts: Vec<P>,
+}
+
+impl<P> Tally<P> {
+    fn new() -> Self {
+        Self { mex: Mex::default(), sum: Nimber::ZERO, parts: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn add_part(&mut self, part: Nimber) {
+        self.sum = self.sum.plus(part);
+        if self.parts.is_empty() {
+            Grundy::fold(&mut self.mex, std::mem::replace(&mut self.sum, Nimber::ZERO));
+        }
+    }
+}
+
+pub struct GrundySearch<'a, R: Rules> {
+    pub stack: Stack<'a, R, Tally<R::Position>>,
+    memo: MemoView<'a>,
+    misere: bool,
+    /// The position that closed a loop.
+    pub repeated: Option<R::Position>,
+}
+
+impl<'a, R: Rules> GrundySearch<'a, R> {
+    pub fn new(
+        rules: &'a R,
+        query: Query<'a>,
+        budget: &'a Budget,
+        claims: Option<&'a Claims>,
+    ) -> Self {
+        let (memo, misere) = (MemoView::new(query.memos, &Kind::of::<Grundy>()), query.misere);
+        Self { stack: Stack::new(rules, budget, claims), memo, misere, repeated: None }
+    }
+
+    /// The value of a sum of positions.
+    pub fn solve_sum(
+        &mut self,
+        parts: impl IntoIterator<Item = R::Position>,
+        meter: &mut Meter,
+    ) -> Result<Nimber> {
+        let nothing = Grundy::at_end(Outcome::Loss, self.misere)?;
+        parts.into_iter().try_fold(nothing, |sum, part| Ok(sum.plus(self.solve(part, meter)?)))
+    }
+
+    #[inline(always)]
+    fn recall(&mut self, position: &R::Position) -> Result<Option<Nimber>> {
+        let rules = self.stack.rules;
+        let known = self.memo.recall::<Grundy, R>(rules, position);
+        if R::MAY_LOOP
+            && known.is_none()
+            && self.stack.open.find(rules.key(position).as_ref()).is_some()
+        {
+            self.repeated = Some(position.clone());
+            return Err(Stop::NoGrundy(NoGrundy::Loop));
+        }
+        Ok(known)
+    }
+
+    #[inline(never)]
+    fn solve(&mut self, root: R::Position, meter: &mut Meter) -> Result<Nimber> {
+        if let Some(value) = self.recall(&root)? {
+            return Ok(value);
+        }
+        self.stack.enter(root, Tally::new())?;
+        loop {
+            if let Some(part) = self.stack.top().tally.parts.pop() {
+                match self.recall(&part)? {
+                    Some(value) => self.stack.top().tally.add_part(value),
+                    None => self.stack.enter(part, Tally::new())?,
+                }
+                continue;
+            }
+            let value = match self.stack.next(meter)? {
+                Step::Move(child) => {
+                    self.stack.expect_to_read_all()?;
+                    match self.recall(&child)? {
+                        Some(value) => Grundy::fold(&mut self.stack.top().tally.mex, value),
+                        None => self.stack.follow(child, Tally::new())?,
+                    }
+                    continue;
+                }
+                Step::Split(parts) => {
+                    let tally = &mut self.stack.top().tally;
+                    tally.parts = parts;
+                    if tally.parts.is_empty() {
+                        tally.add_part(Nimber::ZERO);
+                    }
+                    continue;
+                }
+                Step::End => Grundy::finish(&mut self.stack.top().tally.mex),
+                Step::Stated(result) => Grundy::at_end(result, self.misere)?,
+                Step::Beyond => Nimber::UNKNOWN,
+            };
+            let rules = self.stack.rules;
+            self.memo.remember::<Grundy, R>(
+                rules,
+                &self.stack.top().position,
+                value,
+                meter.budget,
+            )?;
+            self.stack.leave();
+            if R::MAY_LOOP {
+                self.stack.open.pop();
+            }
+            if self.stack.is_empty() {
+                return Ok(value);
+            }
+            self.stack.top().tally.add_part(value);
+        }
+    }
+}

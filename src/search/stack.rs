@@ -1,0 +1,191 @@
+//! The line of play that a depth-first search is following, with the limits on it.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::open_set::OpenSet;
+use crate::budget::{Budget, Lease, Meter};
+use crate::key::hash;
+use crate::rules::{MAX_MOVES, Rules, Step};
+use crate::stop::{Result, Stop};
+
+/// The longest line of play that a search follows.
+pub const MAX_DEPTH: usize = 16_000_000;
+/// Threads divide the work only this near the root, where subtrees are large.
+const SHARED_DEPTH: usize = 12;
+
+/// Lets threads that search one position take different branches: a thread postpones a move that
+/// another is already examining (ABDADA, J.-C. Weill, 1996). A lost claim only costs time.
+pub struct Claims([AtomicU64; 1024]);
+
+impl Default for Claims {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| 0.into()))
+    }
+}
+
+impl Claims {
+    fn slot(&self, code: u64) -> &AtomicU64 {
+        &self.0[code as usize % self.0.len()]
+    }
+}
+
+/// Where a search stood when it failed.
+pub struct LineOfPlay<P> {
+    /// The line from the question on; of a long one, its first and last few positions.
+    pub line: Vec<P>,
+    pub length: usize,
+}
+
+impl<P> LineOfPlay<P> {
+    pub const NONE: Self = Self { line: Vec::new(), length: 0 };
+
+    pub fn map<Q>(self, convert: impl FnMut(P) -> Q) -> LineOfPlay<Q> {
+        LineOfPlay { line: self.line.into_iter().map(convert).collect(), length: self.length }
+    }
+}
+
+pub struct Frame<R: Rules, T> {
+    pub position: R::Position,
+    moves: R::Moves,
+    pub read: u32,
+    exhausted: bool,
+    pub tally: T,
+}
+
+pub struct Stack<'a, R: Rules, T> {
+    pub rules: &'a R,
+    pub open: OpenSet,
+    frames: Vec<Frame<R, T>>,
+    claims: Option<&'a Claims>,
+    /// Moves left for later, each with the depth that it was read at.
+    postponed: Vec<(usize, R::Position)>,
+    heap_bytes: usize,
+    lease: Lease<'a>,
+}
+
+impl<'a, R: Rules, T> Stack<'a, R, T> {
+    pub fn new(rules: &'a R, budget: &'a Budget, claims: Option<&'a Claims>) -> Self {
+        Self {
+            rules,
+            open: OpenSet::default(),
+            frames: Vec::new(),
+            claims: claims.filter(|_| !R::MAY_LOOP),
+            postponed: Vec::new(),
+            heap_bytes: 0,
+            lease: Lease::new(budget),
+        }
+    }
+
+    #[inline(always)]
+    pub fn top(&mut self) -> &mut Frame<R, T> {
+        self.frames.last_mut().expect("the stack is not empty")
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+    }
+
+    #[inline(always)]
+    fn claims_here(&self) -> Option<&'a Claims> {
+        self.claims.filter(|_| self.frames.len() < SHARED_DEPTH)
+    }
+
+    fn code(&self, position: &R::Position) -> u64 {
+        hash(self.rules.key(position).as_ref())
+    }
+
+    /// Follows the move just read, unless another thread is on it: then it is read again last.
+    #[inline(always)]
+    pub fn follow(&mut self, position: R::Position, tally: T) -> Result<()> {
+        if let Some(claims) = self.claims_here()
+            && self.frames.last().is_some_and(|top| top.read > 1 && !top.exhausted)
+        {
+            let code = self.code(&position);
+            if claims.slot(code).load(Relaxed) == code {
+                self.postponed.push((self.frames.len(), position));
+                return Ok(());
+            }
+        }
+        self.enter(position, tally)
+    }
+
+    /// Makes `position` the end of the line. Where play may loop, the caller closes it in `open`.
+    #[inline(always)]
+    pub fn enter(&mut self, position: R::Position, tally: T) -> Result<()> {
+        if self.frames.len() >= MAX_DEPTH {
+            return Err(Stop::Depth);
+        }
+        if let Some(claims) = self.claims_here() {
+            let code = self.code(&position);
+            claims.slot(code).store(code, Relaxed);
+        }
+        let mut bytes = (self.frames.len() + 1) * size_of::<Frame<R, T>>();
+        if R::MAY_LOOP {
+            self.open.push(self.rules.key(&position).as_ref())?;
+            bytes += self.open.bytes();
+        }
+        self.heap_bytes += self.rules.heap_bytes(&position);
+        self.lease.cover(bytes + self.heap_bytes)?;
+        let moves = self.rules.moves(&position)?;
+        if self.frames.len() == self.frames.capacity() {
+            self.frames.try_reserve(1).map_err(|_| Stop::Memory)?;
+        }
+        // Builds the frame in place, where `push` would copy it.
+        let frame = Frame { position, moves, read: 0, exhausted: false, tally };
+        self.frames.extend(std::iter::once(frame));
+        Ok(())
+    }
+
+    /// Refuses at once a position that must be read to the end, and is known to be too long.
+    #[inline(always)]
+    pub fn expect_to_read_all(&mut self) -> Result<()> {
+        let (rules, top) = (self.rules, self.top());
+        let is_hopeless = top.read == 1 && rules.has_more_moves_than(&top.position, MAX_MOVES);
+        if is_hopeless { Err(Stop::Moves) } else { Ok(()) }
+    }
+
+    /// The next step from the end of the line.
+    #[inline(always)]
+    pub fn next(&mut self, meter: &mut Meter) -> Result<Step<R::Position>> {
+        meter.tick(1)?;
+        let (rules, depth) = (self.rules, self.frames.len());
+        let top = self.top();
+        if !top.exhausted {
+            top.read += 1;
+            if top.read > MAX_MOVES + 1 {
+                return Err(Stop::Moves);
+            }
+            match rules.next(&top.position, &mut top.moves, meter)? {
+                Step::End => top.exhausted = true,
+                step => return Ok(step),
+            }
+        }
+        let postponed = self.postponed.pop_if(|(at, _)| *at == depth);
+        Ok(postponed.map_or(Step::End, |(_, position)| Step::Move(position)))
+    }
+
+    /// Steps back from the end of the line.
+    #[inline(always)]
+    pub fn leave(&mut self) -> T {
+        let depth = self.frames.len();
+        while self.postponed.pop_if(|(at, _)| *at == depth).is_some() {}
+        let position = &self.frames[depth - 1].position;
+        self.heap_bytes -= self.rules.heap_bytes(position);
+        if let Some(claims) = self.claims.filter(|_| depth <= SHARED_DEPTH) {
+            claims.slot(self.code(position)).store(0, Relaxed);
+        }
+        self.frames.pop().expect("the stack is not empty").tally
+    }
+
+    /// The frames, if they are so many or so large that freeing them takes a while.
+    pub fn into_heavy_frames(self) -> Option<Vec<Frame<R, T>>> {
+        (self.heap_bytes > 1 << 24).then_some(self.frames)
+    }
+
+    pub fn line_of_play(&self) -> LineOfPlay<R::Position> {
+        const SHOWN: usize = 5;
+        let length = self.frames.len();
+        let shown = (0..length.min(SHOWN)).chain(length.saturating_sub(SHOWN).max(SHOWN)..length);
+        LineOfPlay { line: shown.map(|i| self.frames[i].position.clone()).collect(), length }
+    }
+}

@@ -1,0 +1,14 @@
+//! Where values are kept: hashed and dense memos, and the tables that are asked for.
+
+mod bits;
+mod buffer;
+mod dense;
+mod grid;
+mod memo;
+mod slots;
+
+pub use bits::{Unpacker, bits_at, set_bits};
+pub use buffer::{Buffer, Cells, fill_runs, share};
+pub use dense::Dense;
+pub use grid::{Column, Grid, Lane, Run, Values};
+pub use memo::{MemoView, Memos, Query, bytes_held_by_all};

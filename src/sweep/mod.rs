@@ -1,0 +1,7 @@
+//! Methods that solve every position of a region in order. None names a game or consults a theorem.
+
+pub mod dense;
+pub mod heap;
+pub mod ranked;
+pub mod rays;
+pub mod vectors;

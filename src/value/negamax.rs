@@ -1,0 +1,88 @@
+//! Values that are the best of the moves' scores, each seen from the other side.
+//!
+//! A score is positive for a win, zero for a draw and negative for a loss.
+
+use crate::rules::Outcome;
+
+/// The least and the greatest score that a position can have. They differ when a bound hides moves.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Span {
+    pub low: i32,
+    pub high: i32,
+    /// A loop was met on the way, so the first winning move may fail to make progress.
+    pub loopy: bool,
+}
+
+impl Default for Span {
+    /// Before any move has been counted.
+    fn default() -> Self {
+        Self::exact(i32::MIN)
+    }
+}
+
+impl Span {
+    pub const fn exact(score: i32) -> Self {
+        Self { low: score, high: score, loopy: false }
+    }
+
+    /// The score of a plain win or loss.
+    pub fn decided(self) -> Option<i32> {
+        (self == Self::exact(self.low) && self.low != 0).then_some(self.low)
+    }
+}
+
+/// Operations on scores, done at once or emitted as native code.
+pub trait Arithmetic<Word> {
+    fn minus(&mut self, a: Word, b: Word) -> Word;
+    /// `size`, with the sign of `a`.
+    fn signed(&mut self, size: i32, a: Word) -> Word;
+    fn greater(&mut self, a: Word, b: Word) -> Word;
+}
+
+impl Arithmetic<i32> for () {
+    fn minus(&mut self, a: i32, b: i32) -> i32 {
+        a - b
+    }
+
+    fn signed(&mut self, size: i32, a: i32) -> i32 {
+        size * a.signum()
+    }
+
+    fn greater(&mut self, a: i32, b: i32) -> i32 {
+        a.max(b)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Negamax {
+    /// The score of a game already won.
+    pub top: i32,
+    /// How much nearer to zero each ply takes a score, so that winners hurry and losers stall.
+    pub ply: i32,
+}
+
+impl Negamax {
+    /// The best score, once a move to a position that scores `child` is counted too.
+    #[inline(always)]
+    pub fn back_up<W: Copy>(self, on: &mut impl Arithmetic<W>, best: W, child: W) -> W {
+        let delay = on.signed(self.ply, child);
+        let score = on.minus(delay, child);
+        on.greater(best, score)
+    }
+
+    #[inline(always)]
+    pub fn fold(self, moves: &mut Span, child: Span) {
+        moves.low = self.back_up(&mut (), moves.low, child.high);
+        moves.high = self.back_up(&mut (), moves.high, child.low);
+        moves.loopy |= child.loopy;
+    }
+
+    /// The score of a move that wins at once, which no other can beat.
+    pub const fn best(self) -> i32 {
+        self.top - self.ply
+    }
+
+    pub fn at_end(self, result: Outcome, misere: bool) -> Span {
+        Span::exact(result as i32 * if misere { -self.top } else { self.top })
+    }
+}

@@ -1,0 +1,57 @@
+//! Who wins: 1 for the player to move, −1 for the other, 0 for a draw.
+
+use super::{Backup, Negamax, Span, Value};
+use crate::rules::Outcome;
+use crate::stop::Result;
+
+pub struct WhoWins;
+
+const SCORES: Negamax = Negamax { top: 1, ply: 0 };
+
+impl Value for WhoWins {
+    type Known = Span;
+    type Fold = Span;
+    /// `bounds` is always answered, with the encoded span.
+    const QUESTIONS: &[&str] = &["outcome", "wins", "bounds"];
+    const BACKUP: Backup = Backup::Negamax(SCORES);
+    const BITS: u32 = 5;
+    const CELL_BYTES: usize = 1;
+
+    fn at_end(result: Outcome, misere: bool) -> Result<Span> {
+        Ok(SCORES.at_end(result, misere))
+    }
+
+    #[inline(always)]
+    fn fold(moves: &mut Span, child: Span) {
+        SCORES.fold(moves, child);
+    }
+
+    fn is_settled(moves: &Span) -> bool {
+        moves.low == SCORES.best()
+    }
+
+    fn finish(moves: &mut Span) -> Span {
+        *moves
+    }
+
+    fn encode(Span { low, high, loopy }: Span) -> u64 {
+        ((low + 1) | (high + 1) << 2) as u64 | u64::from(loopy) << 4
+    }
+
+    fn decode(bits: u64) -> Span {
+        Span { low: (bits & 3) as i32 - 1, high: (bits >> 2 & 3) as i32 - 1, loopy: bits >> 4 != 0 }
+    }
+
+    fn to_cell(span: Span) -> Option<i32> {
+        span.decided()
+    }
+
+    fn from_cell(score: i32) -> Span {
+        Span::exact(score)
+    }
+
+    fn answer(question: usize, span @ Span { low, high, .. }: Span) -> Option<i64> {
+        let wins = ((low > 0) == (high > 0)).then_some((low > 0).into());
+        [(low == high).then_some(low.into()), wins, Some(Self::encode(span) as i64)][question]
+    }
+}
