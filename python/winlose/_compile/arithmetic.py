@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from .builder import Builder, Label
-from .ir import UNBOUNDED, Operand, Var, fits
-from .values import SquareRoot, Unsupported, is_constant, is_number, number
+from .ir import Op, Operand, Var
+from .values import SquareRoot, Unsupported, is_constant, is_number
 
-_FOLDS: dict[str, Callable[[Any, Any], Any]] = {
+_FOLDS: dict[Op, Callable[[Any, Any], Any]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -39,7 +39,7 @@ def fold(b: Builder, function: Callable[..., Any], *constants: Any, **keywords: 
         b.end("fail")
 
 
-def apply(b: Builder, name: str, left: Any, right: Any) -> Any:
+def apply(b: Builder, name: Op, left: Any, right: Any) -> Any:
     if type(left) in (int, bool) and type(right) in (int, bool):
         if name == "shl" and right > 1000:
             b.end("fail")
@@ -47,9 +47,9 @@ def apply(b: Builder, name: str, left: Any, right: Any) -> Any:
     if name in ("lt", "le", "eq", "ne") and is_number(left) and is_number(right):
         # Every word compares alike with a constant that is beyond them all.
         ends = [0 if isinstance(value, Var) else value for value in (left, right)]
-        if not all(fits(int(end)) for end in ends):
+        if not all(b.fits(int(end)) for end in ends):
             return _FOLDS[name](*ends)
-    x, y = number(left), number(right)
+    x, y = b.operand(left), b.operand(right)
     if y == _IDENTITIES.get(name):
         return x
     if name == "mul" and 0 in (x, y):
@@ -81,12 +81,12 @@ def select(b: Builder, test: Operand, yes: Any, no: Any) -> Any:
 
 def integer_root(b: Builder, value: Any) -> Var:
     b.risks += 1
-    return b.op("isqrt", number(value))
+    return b.op("isqrt", b.operand(value))
 
 
 def square_root(b: Builder, value: Any) -> SquareRoot:
     b.fail_if(apply(b, "lt", value, 0))
-    return SquareRoot(number(value))
+    return SquareRoot(b.operand(value))
 
 
 def truncated_root(b: Builder, root: SquareRoot) -> Var:
@@ -97,14 +97,14 @@ def truncated_root(b: Builder, root: SquareRoot) -> Var:
 def power(b: Builder, base: Any, exponent: Any) -> Any:
     if type(exponent) is float and exponent == 0.5:
         return square_root(b, base)
-    number(base), number(exponent)
+    b.operand(base), b.operand(exponent)
     # A negative exponent gives a float, and a large one is left to Python's big integers.
     b.fail_if(apply(b, "lt", exponent, 0))
     if is_constant(base) and is_constant(exponent):
         if abs(base) > 1 and exponent > 1000:
             raise Unsupported("a constant of more than 64 bits")
         return base**exponent
-    if is_constant(exponent) and exponent <= (16 if UNBOUNDED.get() else 4):
+    if is_constant(exponent) and exponent <= (16 if b.is_unbounded else 4):
         product = base if exponent else 1
         for _ in range(exponent - 1):
             product = apply(b, "mul", product, base)
@@ -119,8 +119,8 @@ def power(b: Builder, base: Any, exponent: Any) -> Any:
 
 
 def gcd(b: Builder, first: Any, second: Any) -> Any:
-    if UNBOUNDED.get():
-        return b.op("gcd", number(first), number(second))
+    if b.is_unbounded:
+        return b.op("gcd", b.operand(first), b.operand(second))
 
     def step(done: Label, x: Any, y: Any) -> tuple[Any, ...]:
         b.leave_if(negation(b, y), done, x)
@@ -132,7 +132,7 @@ def gcd(b: Builder, first: Any, second: Any) -> Any:
 def iterate(b: Builder, step: Callable[..., tuple[Any, ...]], *state: Any) -> Any:
     """Repeats `step` on some integers until it leaves by its label, with the result."""
     keys = [object() for _ in state]
-    b.env.update(zip(keys, [b.op("copy", number(value)) for value in state], strict=True))
+    b.env.update(zip(keys, [b.op("copy", b.operand(value)) for value in state], strict=True))
 
     def turn(done: Label) -> None:
         new = step(done, *(b.env[key] for key in keys))

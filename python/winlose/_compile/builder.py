@@ -1,11 +1,13 @@
 """Emitting the IR, and following the rule's variables through branches and loops."""
 
 import array
+import contextlib
 import dataclasses
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NoReturn, TypeVar
 
-from .ir import Ending, Operand, Statement, Var
+from . import ir
+from .ir import Code, Ending, Op, Operand, Statement, Var
 from .values import (
     MAX_FIXED,
     Choice,
@@ -16,15 +18,17 @@ from .values import (
     Stream,
     Unsupported,
     Unusable,
+    describe,
     is_constant,
     is_number,
     is_settled,
-    number,
     storable,
 )
 
 T = TypeVar("T")
 Environment = dict[Hashable, Any]
+#: A `for` loop's counter, start, stop and step.
+Counting = tuple[Var, Operand, Operand, Operand]
 #: Counts statements that are emitted and taken back, too, which bounds the time spent.
 MAX_STATEMENTS = 30_000
 _SHAPE_CHANGES = Unusable("a variable whose type or length depends on the path taken")
@@ -37,8 +41,8 @@ class Unreachable(Exception):
 @dataclasses.dataclass(eq=False)
 class Label:
     number: int
-    #: For each exit to it: room for copies before the exit, the variables there, and the result.
-    arrivals: list[tuple[list[Statement], Environment, Any]]
+    #: For each exit to it: the copies to make before it, the variables there, and the result.
+    arrivals: list[tuple[Code, Environment, Any]]
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -71,22 +75,23 @@ def _as_stream(value: Any) -> Stream | None:
     return Stream(each, row.kind, is_settled=True)
 
 
-def flattened(code: list[Statement]) -> list[Statement]:
-    """With the copies that exits carry put before them."""
-    flat: list[Statement] = []
-    for statement in code:
-        if statement[0] == "exit":
-            flat += [*statement[2], statement[:2]]
-        elif statement[0] in ("if", "block", "loop", "for"):
-            flat.append((*statement[:-1], flattened(statement[-1])))
-        else:
-            flat.append(statement)
-    return flat
+@dataclasses.dataclass(frozen=True)
+class _PendingExit(ir.Exit):
+    #: Assignments to make first, which are known only once the whole block has been translated.
+    copies: Code
+
+
+def _with_copies(statement: Statement) -> Code:
+    if isinstance(statement, _PendingExit):
+        return [*statement.copies, ir.Exit(statement.label)]
+    return [statement]
 
 
 class Builder:
-    def __init__(self, arity: int) -> None:
-        self.code: list[Statement] = []
+    def __init__(self, arity: int, is_unbounded: bool) -> None:
+        #: A variable holds any integer, as a proof needs, and not just a word.
+        self.is_unbounded = is_unbounded
+        self.code: Code = []
         self.env: Environment = {}
         self.variables = arity
         self.tables: dict[bytes, int] = {}
@@ -101,7 +106,30 @@ class Builder:
         self._open: list[Label] = []
         self._emitted = 0
 
-    def emit(self, *statement: Any) -> None:
+    def finished(self, emit: Callable[[], None]) -> Code:
+        """All that `emit` emits, as one part of a program."""
+        self.code, self.env = [], {}
+        try:
+            with contextlib.suppress(Unreachable):
+                emit()
+            return ir.without_dead_code(ir.rewritten(self.code, _with_copies))
+        except RecursionError:
+            raise Unsupported("code that is nested too deeply") from None
+
+    def fits(self, integer: int) -> bool:
+        """Whether a variable can hold it. No shortcut may rest on `WORD` without asking here."""
+        return self.is_unbounded or integer in ir.WORD
+
+    def operand(self, value: Any) -> Operand:
+        if type(value) is Var:
+            return value
+        if not isinstance(value, int) or not is_number(value):
+            raise Unsupported(f"{describe(value)} where an integer is needed")
+        if not self.fits(value):
+            raise Unsupported("a constant of more than 64 bits")
+        return int(value)
+
+    def emit(self, statement: Statement) -> None:
         self._emitted += 1
         if self._emitted > MAX_STATEMENTS:
             raise Unsupported("more code than the compiler takes, once its helpers are inlined")
@@ -111,9 +139,9 @@ class Builder:
         self.variables += 1
         return Var(self.variables - 1)
 
-    def op(self, name: str, a: Operand, b: Operand = 0) -> Var:
+    def op(self, op: Op, left: Operand, right: Operand = 0) -> Var:
         result = self.new_variable()
-        self.emit("set", result, name, a, b)
+        self.emit(ir.Set(result, op, left, right))
         return result
 
     def load(self, entries: Iterable[int], index: Operand) -> Var:
@@ -157,19 +185,19 @@ class Builder:
 
     def end(self, how: Ending) -> NoReturn:
         self.risks += how == "fail"
-        self.emit("end", how)
+        self.emit(ir.End(how))
         raise Unreachable
 
     def leave(self, label: Label, result: Any = None) -> NoReturn:
-        copies: list[Statement] = []
+        copies: Code = []
         label.arrivals.append((copies, dict(self.env), result))
-        self.emit("exit", label.number, copies)
+        self.emit(_PendingExit(label.number, copies))
         raise Unreachable
 
-    def _nested(self, body: Callable[[], Any]) -> tuple[list[Statement], bool]:
+    def _nested(self, body: Callable[[], Any]) -> tuple[Code, bool]:
         """The code that `body` emits, and whether it runs off its end."""
         outer = self.code
-        inner: list[Statement] = []
+        inner: Code = []
         self.code = inner
         try:
             body()
@@ -182,7 +210,7 @@ class Builder:
     def when(self, test: Operand, go: Callable[[], NoReturn]) -> None:
         """Goes elsewhere if the test is not zero."""
         if isinstance(test, Var):
-            self.emit("if", test, self._nested(go)[0])
+            self.emit(ir.If(test, self._nested(go)[0]))
         elif test:
             go()
 
@@ -203,11 +231,12 @@ class Builder:
         if not label.arrivals:
             self.code += inner
             raise Unreachable
-        if len(label.arrivals) == 1 and inner[-1][:2] == ("exit", label.number):
+        last = inner[-1]
+        if len(label.arrivals) == 1 and isinstance(last, ir.Exit) and last.label == label.number:
             self.code += inner[:-1]
         else:
-            self.emit("block", label.number, inner)
-        rooms, envs, results = zip(*label.arrivals, strict=True)
+            self.emit(ir.Block(label.number, inner))
+        copies, envs, results = zip(*label.arrivals, strict=True)
         self.env = dict(envs[0])
         differing = {
             key: None
@@ -219,11 +248,11 @@ class Builder:
             if not all(key in env for env in envs):
                 del self.env[key]
                 continue
-            joined = self._join([env[key] for env in envs], rooms, envs)
+            joined = self._join([env[key] for env in envs], copies, envs)
             # A list's items must stay in variables to be changed.
             is_lost = isinstance(key, ListRef) and not isinstance(joined, Fixed)
             self.env[key] = _SHAPE_CHANGES if is_lost else joined
-        return self._join(results, rooms, envs)
+        return self._join(results, copies, envs)
 
     def branch(
         self,
@@ -242,7 +271,7 @@ class Builder:
         return self.block(whole)
 
     def _join(
-        self, values: Sequence[Any], rooms: Sequence[list[Statement]], envs: Sequence[Environment]
+        self, values: Sequence[Any], copies: Sequence[Code], envs: Sequence[Environment]
     ) -> Any:
         if all(_same(value, values[0]) for value in values[1:]):
             return values[0]
@@ -250,22 +279,22 @@ class Builder:
             values = list(map(self.frozen, values, envs))
         if all(map(is_number, values)):
             joined = self.new_variable()
-            for room, value in zip(rooms, values, strict=True):
-                room.append(("set", joined, "copy", number(value), 0))
+            for before_exit, value in zip(copies, values, strict=True):
+                before_exit.append(ir.Set(joined, "copy", self.operand(value), 0))
             return joined
         if rows := _alike(values):
             columns = zip(*(row.items for row in rows), strict=True)
-            items = tuple(self._join(column, rooms, envs) for column in columns)
+            items = tuple(self._join(column, copies, envs) for column in columns)
             if not any(isinstance(item, Unusable) for item in items):
                 return Fixed(items, rows[0].kind)
         if all(map(is_constant, values)):
-            return Choice(list(values), self._join(range(len(values)), rooms, envs))
+            return Choice(list(values), self._join(range(len(values)), copies, envs))
         if all(type(value) in (range, Range) for value in values):
             ends = zip(*((v.start, v.stop, v.step) for v in values), strict=True)
-            return Range(*(number(self._join(column, rooms, envs)) for column in ends))
+            return Range(*(self.operand(self._join(column, copies, envs)) for column in ends))
         streams = [stream for stream in map(_as_stream, map(self.frozen, values, envs)) if stream]
         if len(streams) == len(values) and len({stream.kind for stream in streams}) == 1:
-            return self._one_of(streams, self._join(range(len(values)), rooms, envs))
+            return self._one_of(streams, self._join(range(len(values)), copies, envs))
         return _SHAPE_CHANGES
 
     def _one_of(self, streams: list[Stream], index: Operand) -> Stream:
@@ -292,8 +321,8 @@ class Builder:
                 del label.arrivals[count:]
         return result
 
-    def repeat(self, body: Callable[[], Any], over: tuple[Operand, ...] = ()) -> None:
-        """A loop: for ever, or `over` a counter, start, stop and step.
+    def repeat(self, body: Callable[[], Any], over: Counting | None = None) -> None:
+        """A loop: for ever, or `over` a range.
 
         Which variables change from turn to turn is found by translating the body until none is new.
         """
@@ -304,7 +333,7 @@ class Builder:
             raise Unreachable
 
     def _loop(
-        self, body: Callable[[], Any], over: tuple[Operand, ...], changing: dict[Hashable, bool]
+        self, body: Callable[[], Any], over: Counting | None, changing: dict[Hashable, bool]
     ) -> dict[Hashable, bool]:
         """`changing` tells for each such variable if it keeps its shape. Gives what it lacks."""
         for key, keeps_shape in changing.items():
@@ -325,22 +354,22 @@ class Builder:
                     found[key] = False
             # All are read before any is written.
             for variable, value in [(target, self.op("copy", new)) for target, new in pairs]:
-                self.emit("set", variable, "copy", value, 0)
+                self.emit(ir.Set(variable, "copy", value, 0))
 
         inner, _ = self._nested(turn)
-        self.emit(*(("for", *over) if over else ("loop",)), inner)
+        self.emit(ir.For(*over, inner) if over else ir.Loop(inner))
         self.env = head
         return found
 
     def _in_variables(self, value: Any) -> Any:
         if is_number(value):
-            return self.op("copy", number(value))
+            return self.op("copy", self.operand(value))
         row = _fixed(value)
         return Fixed(tuple(map(self._in_variables, row.items)), row.kind) if row else value
 
     def _pair_up(self, before: Any, now: Any, pairs: list[tuple[Var, Operand]]) -> bool:
         if isinstance(before, Var) and is_number(now):
-            pairs.append((before, number(now)))
+            pairs.append((before, self.operand(now)))
             return True
         if rows := _alike([before, now]):
             items = zip(rows[0].items, rows[1].items, strict=True)

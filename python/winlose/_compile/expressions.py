@@ -12,6 +12,7 @@ from typing import Any
 from . import arithmetic, sequences
 from .arithmetic import apply, fold, negation
 from .builder import Builder, Label
+from .ir import Op
 from .scope import Closure, Scope, bound_names
 from .sequences import each, is_plain, items_of, listed, truth, usable
 from .source import FunctionNode
@@ -30,7 +31,7 @@ from .values import (
     storable,
 )
 
-_OPERATIONS = {
+_OPERATIONS: dict[type[ast.operator], Op] = {
     ast.Add: "add",
     ast.Sub: "sub",
     ast.Mult: "mul",
@@ -93,8 +94,9 @@ class Expressions(abc.ABC):
             case ast.UnaryOp(op=ast.Invert()):
                 return apply(b, "xor", value(node.operand), -1)
             case ast.UnaryOp():
-                name = "sub" if isinstance(node.op, ast.USub) else "add"
-                return apply(b, name, 0, value(node.operand))
+                return apply(
+                    b, "sub" if isinstance(node.op, ast.USub) else "add", 0, value(node.operand)
+                )
             case ast.BoolOp():
                 return b.block(lambda done: self._short_circuit(node, scope, done))
             case ast.Compare(ops=[op]):

@@ -1,34 +1,15 @@
-"""The IR: structured statements over 64-bit integer variables. `src/compile/ir.rs` is its twin.
+"""The IR: structured statements over integer variables, which the Rust core reads and verifies.
 
-A statement is a tuple:
-
-    ("set", var, op, a, b)                 var = a op b, with Python's meaning
-    ("if", test, body)                     the body never runs off its end
-    ("block", label, body)
-    ("exit", label)                        goes to the end of an enclosing block
-    ("loop", body)                         for ever
-    ("for", var, start, stop, step, body)  over a range; the step is not zero
-    ("move", coordinates)
-    ("split", parts)
-    ("end", how)
-
-An operation whose result Python would refuse, or that does not fit, ends in "fail". So does all
-that would raise. CPython then takes the question over, and gives the true answer or exception.
+An operation whose result Python would refuse, or that does not fit in a word, ends in "fail". So
+does all that would raise. CPython then takes the question over, and gives the true answer or
+exception. In a program for a proof a variable is any integer, and "gcd" is an operation.
 """
 
-import contextvars
-import dataclasses
-from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, get_args
 
 WORD = range(-(2**63), 2**63)
-#: Set while translating for a proof, where a variable is any integer and "gcd" is an operation.
-UNBOUNDED = contextvars.ContextVar("UNBOUNDED", default=False)
-
-
-def fits(integer: int) -> bool:
-    """Whether a variable can hold it. No shortcut may rest on `WORD` without asking here."""
-    return integer in WORD or UNBOUNDED.get()
 
 
 class Var(NamedTuple):
@@ -38,67 +19,142 @@ class Var(NamedTuple):
 
 
 Operand = Var | int
-Statement = tuple[Any, ...]
 Ending = Literal["done", "WIN", "DRAW", "LOSS", "beyond", "impossible", "fail"]
+Comparison = Literal["lt", "le", "eq", "ne"]
+#: Operations that cannot fail. "load" reads entry `left`, always in range, of table `right`.
+TotalOp = Literal[
+    "copy", "load", "and", "or", "xor", "min", "max", "bit_length", "bit_count", Comparison
+]
+Op = Literal[TotalOp, "add", "sub", "mul", "floordiv", "mod", "shl", "shr", "isqrt", "gcd"]
+_TOTAL = frozenset(get_args(TotalOp))
 
-#: Operations that cannot fail. `load` reads entry a, always in range, of table b.
-TOTAL = frozenset(
-    {"copy", "load", "and", "or", "xor", "lt", "le", "eq", "ne", "min", "max"}
-    | {"bit_length", "bit_count"}
-)
+
+@dataclass(frozen=True)
+class Set:
+    """`target = left op right`, with Python's meaning. A unary operation ignores `right`."""
+
+    target: Var
+    op: Op
+    left: Operand
+    right: Operand
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclass(frozen=True)
+class If:
+    test: Operand
+    #: Runs if the test is not zero, and never runs off its end.
+    body: "Code"
+
+
+@dataclass(frozen=True)
+class Block:
+    label: int
+    body: "Code"
+
+
+@dataclass(frozen=True)
+class Exit:
+    #: That of an enclosing block, to whose end it goes.
+    label: int
+
+
+@dataclass(frozen=True)
+class Loop:
+    #: Repeated until it exits or ends.
+    body: "Code"
+
+
+@dataclass(frozen=True)
+class For:
+    """A loop over `range(start, stop, step)`. The step is not zero."""
+
+    counter: Var
+    start: Operand
+    stop: Operand
+    step: Operand
+    body: "Code"
+
+
+@dataclass(frozen=True)
+class Move:
+    coordinates: list[Operand]
+
+
+@dataclass(frozen=True)
+class Split:
+    #: The coordinates of each part of the sum that is moved to.
+    parts: list[list[Operand]]
+
+
+@dataclass(frozen=True)
+class End:
+    how: Ending
+
+
+Compound = If | Block | Loop | For
+Statement = Set | Compound | Exit | Move | Split | End
+Code = list[Statement]
+
+
+@dataclass(frozen=True)
 class Program:
     arity: int
     variables: int
     #: Arrays of native 64-bit integers.
     tables: list[bytes]
     #: Ends in "impossible" where `valid` is false, and otherwise runs off its end.
-    guard: list[Statement]
+    guard: Code
     #: The moves, in the rule's order. Running off the end is "done".
-    body: list[Statement]
+    body: Code
 
 
-def walk(code: list[Statement]) -> Iterator[Statement]:
+def walk(code: Code) -> Iterator[Statement]:
+    """Every statement, in the order of the text."""
+    pending = code[::-1]
+    while pending:
+        yield (statement := pending.pop())
+        if isinstance(statement, Compound):
+            pending += statement.body[::-1]
+
+
+def rewritten(code: Code, rewrite: Callable[[Statement], Sequence[Statement]]) -> Code:
+    """With each simple statement, at any depth, replaced by those that `rewrite` gives for it."""
+    result: Code = []
     for statement in code:
-        yield statement
-        if statement[0] in ("if", "block", "loop", "for"):
-            yield from walk(statement[-1])
+        if isinstance(statement, Compound):
+            result.append(replace(statement, body=rewritten(statement.body, rewrite)))
+        else:
+            result += rewrite(statement)
+    return result
 
 
-def _read(statement: Statement) -> Any:
+def operands(statement: Statement) -> Sequence[Operand]:
+    """What the statement itself reads."""
     match statement:
-        case ("set", _, _, a, b):
-            return a, b
-        case ("if", test, _):
-            return (test,)
-        case ("for", _, start, stop, step, _):
-            return start, stop, step
-        case ("move", coordinates):
-            return coordinates
-        case ("split", parts):
-            return [coordinate for part in parts for coordinate in part]
+        case Set():
+            return statement.left, statement.right
+        case If():
+            return (statement.test,)
+        case For():
+            return statement.start, statement.stop, statement.step
+        case Move():
+            return statement.coordinates
+        case Split():
+            return [coordinate for part in statement.parts for coordinate in part]
     return ()
 
 
-def without_dead_code(code: list[Statement]) -> list[Statement]:
+def without_dead_code(code: Code) -> Code:
     """Drops what cannot fail and is never read."""
-    inputs: dict[Var, list[Operand]] = {}
+    unread: dict[Operand, list[Operand]] = {}
     pending: list[Operand] = []
     for statement in walk(code):
-        is_optional = statement[0] == "set" and statement[2] in TOTAL
-        (inputs.setdefault(statement[1], []) if is_optional else pending).extend(_read(statement))
+        if isinstance(statement, Set) and statement.op in _TOTAL:
+            unread.setdefault(statement.target, []).extend(operands(statement))
+        else:
+            pending += operands(statement)
     while pending:
-        operand = pending.pop()
-        if isinstance(operand, Var):
-            pending.extend(inputs.pop(operand, ()))
-
-    def kept(code: list[Statement]) -> list[Statement]:
-        return [
-            (*s[:-1], kept(s[-1])) if s[0] in ("if", "block", "loop", "for") else s
-            for s in code
-            if not (s[0] == "set" and s[2] in TOTAL and s[1] in inputs)
-        ]
-
-    return kept(code)
+        pending += unread.pop(pending.pop(), ())
+    return rewritten(
+        code, lambda s: () if isinstance(s, Set) and s.op in _TOTAL and s.target in unread else (s,)
+    )

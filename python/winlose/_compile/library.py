@@ -12,6 +12,7 @@ from winlose._model.sum import Sum
 from . import arithmetic, sequences, tables
 from .arithmetic import absolute, apply, fold, negation
 from .builder import Builder, Label
+from .ir import Op
 from .sequences import accumulate, each, exists, is_plain, items_of, listed, truth
 from .values import (
     BinaryText,
@@ -30,7 +31,6 @@ from .values import (
     is_number,
     is_settled,
     make_tuple,
-    number,
 )
 
 _MAX_COMBINATIONS = 100_000
@@ -49,9 +49,9 @@ def _iterator_over(b: Builder, value: Any, kind: type | None = None) -> Stream:
 
 def _range(b: Builder, first: Any, stop: Any = None, step: Any = 1, /) -> Any:
     start, stop = (0, first) if stop is None else (first, stop)
-    if not arithmetic.is_positive(b, number(step)):
+    if not arithmetic.is_positive(b, b.operand(step)):
         b.fail_if(negation(b, step))
-    return Range(number(start), number(stop), number(step))
+    return Range(b.operand(start), b.operand(stop), b.operand(step))
 
 
 def _keyed(key: Any, item: Any) -> Any:
@@ -60,7 +60,7 @@ def _keyed(key: Any, item: Any) -> Any:
 
 
 def _extreme(
-    name: str, b: Builder, *values: Any, key: Any = None, default: Any = NotImplemented
+    name: Op, b: Builder, *values: Any, key: Any = None, default: Any = NotImplemented
 ) -> Any:
     if not values or (len(values) > 1 and default is not NotImplemented):
         b.end("fail")
@@ -81,7 +81,7 @@ def _extreme(
         return _at(functools.reduce(better, [_keyed(key, item) for item in items]), 1)
 
     def step(state: Any, item: Any) -> Any:
-        new = number(item) if key is None else _keyed(key, number(item))
+        new = b.operand(item) if key is None else _keyed(key, b.operand(item))
         best = arithmetic.select(b, _at(state, 0), better(_at(state, 1), new), new)
         return make_tuple((1, sequences.usable(best)))
 
@@ -98,7 +98,9 @@ def _at(pair: Any, place: int) -> Any:
 
 
 def _int(b: Builder, value: Any, /) -> Any:
-    return arithmetic.truncated_root(b, value) if isinstance(value, SquareRoot) else number(value)
+    return (
+        arithmetic.truncated_root(b, value) if isinstance(value, SquareRoot) else b.operand(value)
+    )
 
 
 def _sorted(b: Builder, value: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
@@ -109,7 +111,7 @@ def _sorted(b: Builder, value: Any, /, *, key: Any = None, reverse: Any = False)
 
     def in_order(x: Any, y: Any) -> list[Any]:
         if are_numbers:
-            return [apply(b, name, x, y) for name in ("min", "max")]
+            return [apply(b, "min", x, y), apply(b, "max", x, y)]
         swap = sequences.precedes(b, "lt", _at(y, 0), _at(x, 0))
         return [sequences.usable(arithmetic.select(b, swap, *two)) for two in ((y, x), (x, y))]
 
@@ -134,7 +136,7 @@ def _converted(kind: type, b: Builder, value: Any = (), /) -> Any:
 
 
 def _count(b: Builder, start: Any = 0, step: Any = 1) -> Stream:
-    number(start), number(step)
+    b.operand(start), b.operand(step)
 
     def loop(consume: Consumer) -> None:
         def turn(_: Label, now: Any) -> tuple[Any, ...]:
@@ -177,7 +179,7 @@ def _unchanging(b: Builder, value: Any) -> Any:
 
 
 def _enumerate(b: Builder, value: Any, /, start: Any = 0) -> Any:
-    number(start), sequences.iterable(value)
+    b.operand(start), sequences.iterable(value)
 
     def pairs() -> list[Any] | None:
         items = listed(b, value)
@@ -263,8 +265,8 @@ _PURE: dict[Any, Callable[..., Any]] = {
     int: _int,
     math.floor: _int,
     bool: lambda b, x, /: apply(b, "ne", truth(b, x), 0),
-    divmod: lambda b, x, y, /: make_tuple([apply(b, name, x, y) for name in ("floordiv", "mod")]),
-    bin: lambda b, x, /: BinaryText(number(x)),
+    divmod: lambda b, x, y, /: make_tuple([apply(b, "floordiv", x, y), apply(b, "mod", x, y)]),
+    bin: lambda b, x, /: BinaryText(b.operand(x)),
     math.gcd: lambda b, *xs: functools.reduce(functools.partial(arithmetic.gcd, b), xs, 0),
     math.isqrt: lambda b, x, /: arithmetic.integer_root(b, x),
     math.sqrt: lambda b, x, /: arithmetic.square_root(b, x),

@@ -1,7 +1,6 @@
 """A whole game as a program: its rule, with `valid` and `bound` folded in."""
 
 import ast
-import contextlib
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,11 +11,11 @@ from winlose._rule.signature import Signature
 
 from . import sequences
 from .arithmetic import apply
-from .builder import Builder, Label, Unreachable, flattened
-from .ir import Ending, Operand, Program, Statement, Var, without_dead_code
+from .builder import Builder, Label
+from .ir import Ending, Move, Operand, Program, Split, Var
 from .scope import Scope
 from .statements import Translator, is_generator
-from .values import Choice, Fixed, ListRef, Stream, SumOf, Unsupported, describe, make_tuple, number
+from .values import Choice, Fixed, ListRef, Stream, SumOf, Unsupported, describe, make_tuple
 
 #: How a position is made of integers: None for one, or a tuple of layouts.
 Layout = tuple[Any, ...] | None
@@ -44,22 +43,27 @@ def assemble(layout: Layout, values: Iterator[Any], make: Callable[[Any], Any] =
 
 def translate(rule: Function, signature: Signature, options: Options, layout: Layout) -> Program:
     """Raises `Unsupported` for a rule outside the subset."""
-    arity = len(leaves(layout))
-    if not 1 <= arity <= MAX_ARITY:
-        raise Unsupported(f"a position of {arity} integers, where 1 to {MAX_ARITY} are compiled")
-    try:
-        return _Game(rule, signature, options, layout, arity).program()
-    except RecursionError:
-        raise Unsupported("code that is nested too deeply") from None
+    return GameTranslator(rule, signature, options, layout, is_unbounded=False).program()
 
 
-class _Game:
+class GameTranslator:
     def __init__(
-        self, rule: Function, signature: Signature, options: Options, layout: Layout, arity: int
+        self,
+        rule: Function,
+        signature: Signature,
+        options: Options,
+        layout: Layout,
+        *,
+        is_unbounded: bool,
     ) -> None:
+        arity = len(leaves(layout))
+        if not 1 <= arity <= MAX_ARITY:
+            raise Unsupported(
+                f"a position of {arity} integers, where 1 to {MAX_ARITY} are compiled"
+            )
         self._rule, self._signature, self._options = rule, signature, options
         self._layout, self._arity = layout, arity
-        self._b = Builder(arity)
+        self._b = Builder(arity, is_unbounded)
         self._translator = Translator(self._b)
 
     def program(self) -> Program:
@@ -73,15 +77,9 @@ class _Game:
                 self._rule, self._coordinates(here), {}, self._returned, self._yielded
             )
 
-        guard = self._code(lambda: self._end_unless(self._options.valid, here, "impossible"))
-        code = self._code(body)
+        guard = b.finished(lambda: self._end_unless(self._options.valid, here, "impossible"))
+        code = b.finished(body)
         return Program(self._arity, b.variables, list(b.tables), guard, code)
-
-    def _code(self, emit: Callable[[], None]) -> list[Statement]:
-        self._b.code, self._b.env = [], {}
-        with contextlib.suppress(Unreachable):
-            emit()
-        return without_dead_code(flattened(self._b.code))
 
     def _coordinates(self, integers: list[Any]) -> list[Any]:
         position = assemble(self._layout, iter(integers), make_tuple)
@@ -155,7 +153,7 @@ class _Game:
         def move(dropped: Label) -> None:
             for part in parts:
                 self._leave_unless(self._options.valid, part, dropped)
-            b.emit(*(("split", parts) if isinstance(item, SumOf) else ("move", parts[0])))
+            b.emit(Split(parts) if isinstance(item, SumOf) else Move(parts[0]))
 
         b.block(move)
 
@@ -167,7 +165,7 @@ class _Game:
 
     def _flatten(self, value: Any, layout: Layout) -> Iterator[Operand]:
         if layout is None:
-            return iter([number(value)])
+            return iter([self._b.operand(value)])
         row = sequences.fixed(self._b, value)
         if row is None or row.kind is not tuple or len(row.items) != len(layout):
             raise Unsupported(

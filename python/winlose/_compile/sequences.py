@@ -8,6 +8,7 @@ from typing import Any
 from . import tables
 from .arithmetic import apply, fold, is_positive, negation
 from .builder import Builder, Label
+from .ir import Comparison
 from .values import (
     MAX_FIXED,
     Choice,
@@ -23,7 +24,6 @@ from .values import (
     is_number,
     is_settled,
     make_tuple,
-    number,
 )
 
 #: A loop over constants is unrolled if it is this short, which makes its variable a constant.
@@ -133,9 +133,9 @@ def concatenated(b: Builder, kind: type, *parts: Any) -> Stream:
     return Stream(loop, kind, is_settled=True)
 
 
-def as_range(value: Any) -> Range | None:
+def as_range(b: Builder, value: Any) -> Range | None:
     if type(value) is range:
-        return Range(number(value.start), number(value.stop), number(value.step))
+        return Range(b.operand(value.start), b.operand(value.stop), b.operand(value.step))
     return value if isinstance(value, Range) else None
 
 
@@ -160,7 +160,7 @@ def each(b: Builder, value: Any, consume: Consumer) -> None:
                 consume(item)
         finally:
             b.copies = copies
-    elif steps := as_range(value):
+    elif steps := as_range(b, value):
         counter = b.new_variable()
         if is_positive(b, steps.start) and is_positive(b, steps.step):
             b.positive.add(counter)
@@ -240,7 +240,7 @@ def equal(b: Builder, left: Any, right: Any) -> Any:
     return functools.reduce(functools.partial(apply, b, "and"), tests, True)
 
 
-def precedes(b: Builder, name: str, left: Any, right: Any) -> Any:
+def precedes(b: Builder, name: Comparison, left: Any, right: Any) -> Any:
     """`left < right` for "lt", `left <= right` for "le"."""
     if is_plain(left) and is_plain(right):
         return fold(b, getattr(operator, name), left, right)
@@ -267,7 +267,7 @@ def is_none(b: Builder, value: Any) -> Any:
 def contains(b: Builder, container: Any, value: Any) -> Any:
     if is_plain(container) and is_plain(value):
         return fold(b, operator.contains, container, value)
-    if (steps := as_range(container)) and isinstance(steps.step, int):
+    if (steps := as_range(b, container)) and isinstance(steps.step, int):
         if steps.step > 0:
             inside = apply(b, "le", steps.start, value), apply(b, "lt", value, steps.stop)
         else:

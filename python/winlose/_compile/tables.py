@@ -5,8 +5,8 @@ from typing import Any
 
 from .arithmetic import apply, iterate, select
 from .builder import Builder, Label
-from .ir import UNBOUNDED, WORD, Operand, Var, fits
-from .values import Choice, Fixed, Unsupported, describe, is_constant, is_number, number
+from .ir import WORD, Operand, Var
+from .values import Choice, Fixed, Unsupported, describe, is_constant, is_number
 
 SEQUENCES = (list, tuple, range, bytes, bytearray)
 CONTAINERS = (*SEQUENCES, set, frozenset, dict)
@@ -48,7 +48,7 @@ def item(b: Builder, table: Choice, place: Operand) -> Any:
 
 def checked_index(b: Builder, index: Any, size: Any) -> Any:
     """Counted from the front. One out of range fails."""
-    if UNBOUNDED.get():
+    if b.is_unbounded:
         from_the_back = select(b, apply(b, "lt", index, 0), size, 0)
     else:
         from_the_back = apply(b, "and", apply(b, "shr", index, 63), size)
@@ -58,17 +58,17 @@ def checked_index(b: Builder, index: Any, size: Any) -> Any:
     return index
 
 
-def _match(key: Any, entry: Any) -> list[int] | None:
+def _match(b: Builder, key: Any, entry: Any) -> list[int] | None:
     """What the key's variables must be for it to equal the entry, if it can."""
     if isinstance(key, Fixed):
         if not isinstance(entry, key.kind) or len(entry) != len(key.items):  # type: ignore[arg-type]
             return None
-        parts = [_match(*pair) for pair in zip(key.items, entry, strict=True)]  # type: ignore[call-overload]
+        parts = [_match(b, *pair) for pair in zip(key.items, entry, strict=True)]  # type: ignore[call-overload]
         return None if None in parts else [value for part in parts for value in part or ()]
     if is_constant(key):
         return [] if key == entry else None
     if is_number(entry):
-        return [int(entry)] if fits(int(entry)) else None
+        return [int(entry)] if b.fits(int(entry)) else None
     if type(entry) not in (str, tuple, frozenset, list, type(None)):
         raise Unsupported(f"looking up an integer in a table that holds {describe(entry)}")
     return None
@@ -91,7 +91,7 @@ def find(b: Builder, table: Choice, key: Any) -> Any:
     rows = {
         (i, *values): place
         for place, (i, entry) in enumerate(entries)
-        if (values := _match(key, entry)) is not None
+        if (values := _match(b, key, entry)) is not None
     }
     if not rows:
         return -1
@@ -124,7 +124,7 @@ def find(b: Builder, table: Choice, key: Any) -> Any:
         return -1
 
     # A solver reasons better about equations than about digits and bisection.
-    return b.block(compare if UNBOUNDED.get() else search)
+    return b.block(compare if b.is_unbounded else search)
 
 
 def _bisect(b: Builder, places: dict[int, int], code: Operand) -> Any:
@@ -134,7 +134,7 @@ def _bisect(b: Builder, places: dict[int, int], code: Operand) -> Any:
         is_before = apply(b, "lt", code, b.load(places, middle))
         return select(b, is_before, low, middle), select(b, is_before, middle, high)
 
-    slot = number(iterate(b, halve, 0, len(places)))
+    slot = b.operand(iterate(b, halve, 0, len(places)))
     is_there = apply(b, "eq", b.load(places, slot), code)
     return select(b, is_there, b.load(places.values(), slot), -1)
 

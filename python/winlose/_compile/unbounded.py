@@ -1,28 +1,14 @@
 """Programs over Python's own integers, for proofs: a game's, a claim's and a strategy's."""
 
 import ast
-import contextlib
-from collections.abc import Iterator
 
 from winlose._rule.options import Function, Options
 from winlose._rule.signature import Signature
 
 from .builder import Label
-from .ir import UNBOUNDED, Program
-from .program import Layout, _Game, translate
+from .ir import Program
+from .program import GameTranslator, Layout
 from .scope import Scope
-from .values import Unsupported
-
-
-@contextlib.contextmanager
-def _unbounded() -> Iterator[None]:
-    token = UNBOUNDED.set(True)
-    try:
-        yield
-    except RecursionError:
-        raise Unsupported("code that is nested too deeply") from None
-    finally:
-        UNBOUNDED.reset(token)
 
 
 def _layout(signature: Signature, arity: int) -> Layout:
@@ -30,8 +16,8 @@ def _layout(signature: Signature, arity: int) -> Layout:
 
 
 def of_game(rule: Function, signature: Signature, options: Options, arity: int) -> Program:
-    with _unbounded():
-        return translate(rule, signature, options, _layout(signature, arity))
+    layout = _layout(signature, arity)
+    return GameTranslator(rule, signature, options, layout, is_unbounded=True).program()
 
 
 def _no_moves(*coordinates: int) -> None:
@@ -43,7 +29,7 @@ def of_claim(claim: Function, signature: Signature, arity: int) -> Program:
     return of_game(_no_moves, signature, Options(valid=claim), arity)
 
 
-class _Strategy(_Game):
+class _StrategyTranslator(GameTranslator):
     def _returned(self, node: ast.expr, scope: Scope, done: Label) -> None:
         value = self._translator.value(node, scope)
         if value is None:
@@ -53,5 +39,5 @@ class _Strategy(_Game):
 
 def of_strategy(strategy: Function, signature: Signature, arity: int) -> Program:
     """Its body makes one move, or fails."""
-    with _unbounded():
-        return _Strategy(strategy, signature, Options(), _layout(signature, arity), arity).program()
+    layout = _layout(signature, arity)
+    return _StrategyTranslator(strategy, signature, Options(), layout, is_unbounded=True).program()

@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .ir import Operand, Var, fits
+from .ir import Operand, Var
 
 Consumer = Callable[[Any], None]
 #: The longest tuple or list whose items are kept in variables.
@@ -146,16 +146,6 @@ def describe(value: Any) -> str:
     names: dict[type, str] = {Var: "int", ListRef: "list", SquareRoot: "float", BinaryText: "str"}
     name = (names | {Range: "range", SumOf: "Sum"}).get(type(value), type(value).__name__)
     return f"{'an' if name[0] in 'aeiouAEIO' else 'a'} {name}"
-
-
-def number(value: Any) -> Operand:
-    if type(value) is Var:
-        return value
-    if not is_number(value):
-        raise Unsupported(f"{describe(value)} where an integer is needed")
-    if not fits(int(value)):
-        raise Unsupported("a constant of more than 64 bits")
-    return int(value)
 
 
 def storable(items: Iterable[Any]) -> tuple[Any, ...]:

@@ -6,10 +6,12 @@ would raise, a "fail" event does happen; what they say about the rest of that ru
 
 import dataclasses
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import z3
 
-from winlose._compile.ir import Operand, Program, Statement, Var, walk
+from winlose._compile import ir
+from winlose._compile.ir import Code, Operand, Program, Statement, Var
 from winlose._compile.values import Unsupported
 
 from .integers import absolute, as_integer, as_truth, choose, divided, loaded, operate, refusal
@@ -21,6 +23,7 @@ _MAX_COPIES = 256
 _NOT_COUNTING = "a loop with a variable that changes by anything but a fixed step"
 #: Proves that some assertions cannot hold, and then records the statement as an obligation.
 Lemma = Callable[[str, list[Term]], bool]
+EventKind = Literal["move", "split", ir.Ending]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,8 +37,7 @@ class Counter:
 
 @dataclasses.dataclass(frozen=True)
 class Event:
-    #: "move", "split" or one of the IR's endings.
-    kind: str
+    kind: EventKind
     #: It happens if this holds for some values of the counters.
     condition: Term
     target: tuple[Term, ...] = ()
@@ -70,7 +72,7 @@ class Run:
     events: list[Event] = dataclasses.field(default_factory=list)
     exits: dict[int, list[_State]] = dataclasses.field(default_factory=dict)
 
-    def events_of(self, code: list[Statement]) -> list[Event]:
+    def events_of(self, code: Code) -> list[Event]:
         values = {Var(i): coordinate for i, coordinate in enumerate(self.unknowns)}
         self._run(code, _State(self.terms.true, values))
         return self.events
@@ -80,7 +82,9 @@ class Run:
             self.events.append(event)
 
     def _known(self, operand: Operand, state: _State) -> Term | None:
-        return state.values.get(operand) if type(operand) is Var else self.terms.integer(operand)  # type: ignore[arg-type]
+        return (
+            state.values.get(operand) if isinstance(operand, Var) else self.terms.integer(operand)
+        )
 
     def _read(self, operand: Operand, state: _State) -> Term:
         if (value := self._known(operand, state)) is None:
@@ -91,7 +95,7 @@ class Run:
         path = self.terms.all(state.path, test)
         return None if z3.is_false(path) else _State(path, dict(state.values))
 
-    def _run(self, code: list[Statement], state: _State | None) -> _State | None:
+    def _run(self, code: Code, state: _State | None) -> _State | None:
         """Gives the state in which the code runs off its end."""
         for statement in code:
             if state is None:
@@ -102,49 +106,49 @@ class Run:
 
     def _step(self, statement: Statement, state: _State) -> _State | None:
         match statement:
-            case ("set", variable, name, a, b):
-                self._set(variable, name, a, b, state)
+            case ir.Set():
+                self._set(statement, state)
                 return state
-            case ("if", operand, body):
+            case ir.If(operand, body):
                 test = as_truth(self._read(operand, state))
                 self._run(body, self._narrowed(state, test))
-                is_check = body == [("end", "fail")]
+                is_check = body == [ir.End("fail")]
                 return state if is_check else self._narrowed(state, negated(test))
-            case ("block", label, body):
+            case ir.Block(label, body):
                 return self._block(label, body, state)
-            case ("exit", label):
+            case ir.Exit(label):
                 self.exits.setdefault(label, []).append(state)
                 return None
-            case ("for", counter, start, stop, step, body):
+            case ir.For(counter, start, stop, step, body):
                 ends = [as_integer(self._read(end, state)) for end in (start, stop, step)]
                 return self._for(counter, ends, body, state)
-            case ("loop", body):
+            case ir.Loop(body):
                 return self._loop(body, state, lambda turn: {}, lambda turn: self.terms.true, None)
-            case ("move", coordinates):
+            case ir.Move(coordinates):
                 target = tuple(as_integer(self._read(c, state)) for c in coordinates)
                 self._note(Event("move", state.path, target))
                 return state
-            case ("split", _):
+            case ir.Split():
                 self._note(Event("split", state.path))
                 return state
-            case ("end", how):
+            case ir.End(how):
                 self._note(Event(how, state.path))
                 return None
-        raise Unsupported(f"the statement {statement[0]}")
 
-    def _set(self, variable: Var, name: str, a: Operand, b: Operand, state: _State) -> None:
-        x, y = self._known(a, state), self._known(b, state)
-        if (refused := refusal(self.terms, name, x, y)) is None:
+    def _set(self, statement: ir.Set, state: _State) -> None:
+        variable, op = statement.target, statement.op
+        x, y = self._known(statement.left, state), self._known(statement.right, state)
+        if (refused := refusal(self.terms, op, x, y)) is None:
             raise Unsupported(_NOT_COUNTING)
         self._note(Event("fail", self.terms.all(state.path, refused)))
         if x is None or y is None:
             state.values.pop(variable, None)
-        elif name == "load":
+        elif op == "load":
             state.values[variable] = loaded(self.terms, self.program.tables[y.as_long()], x)
         else:
-            state.values[variable] = operate(self.terms, name, x, y)
+            state.values[variable] = operate(self.terms, op, x, y)
 
-    def _block(self, label: int, body: list[Statement], state: _State) -> _State | None:
+    def _block(self, label: int, body: Code, state: _State) -> _State | None:
         ways_out = self._ways_out(self.events, besides=label)
         last = self._run(body, state)
         arrivals = self.exits.pop(label, []) + ([last] if last else [])
@@ -167,9 +171,7 @@ class Run:
         ends = sum(event.kind not in ("move", "split", "fail") for event in events)
         return ends + sum(len(states) for label, states in self.exits.items() if label != besides)
 
-    def _for(
-        self, counter: Var, ends: list[Term], body: list[Statement], state: _State
-    ) -> _State | None:
+    def _for(self, counter: Var, ends: list[Term], body: Code, state: _State) -> _State | None:
         start, stop, step = ends
         first, last, stride = map(constant, ends)
         if first is not None and last is not None and stride:
@@ -191,7 +193,7 @@ class Run:
         return self._loop(body, state, lambda turn: {counter: start + turn * step}, is_due, length)
 
     def _unrolled(
-        self, counter: Var, values: range, body: list[Statement], state: _State | None
+        self, counter: Var, values: range, body: Code, state: _State | None
     ) -> _State | None:
         copies = self.copies
         self.copies *= len(values) or 1
@@ -207,10 +209,14 @@ class Run:
         return Run(self.terms, self.program, self.clock, lemma, unknowns, assumption, self.copies)
 
     def _counting(
-        self, body: list[Statement], state: _State, turn: Term, own: dict[Var, Term]
+        self, body: Code, state: _State, turn: Term, own: dict[Var, Term]
     ) -> dict[Var, Term]:
         """The variables after some turns: those that stay, or that change by a fixed step."""
-        assigned = dict.fromkeys(s[1] for s in walk(body) if s[0] in ("set", "for"))
+        assigned = dict.fromkeys(
+            s.target if isinstance(s, ir.Set) else s.counter
+            for s in ir.walk(body)
+            if isinstance(s, ir.Set | ir.For)
+        )
         before = {v: self.terms.unknown("before") for v in assigned if v in state.values}
         values = {v: value for v, value in state.values.items() if v not in assigned}
         varying = [turn, *before.values()]
@@ -226,7 +232,7 @@ class Run:
 
     def _loop(
         self,
-        body: list[Statement],
+        body: Code,
         state: _State,
         own: Callable[[Term], dict[Var, Term]],
         is_due: Callable[[Term], Term],
@@ -264,12 +270,14 @@ class Run:
         return after
 
     def _require_an_end(
-        self, body: list[Statement], state: _State, around: Term, turn: Term, goes_on: Term
+        self, body: Code, state: _State, around: Term, turn: Term, goes_on: Term
     ) -> None:
         if self.lemma is None:
             return
         # A solver seldom finds a late enough turn by itself when the test is not linear.
-        operands = dict.fromkeys(x for s in walk(body) if s[0] == "set" for x in s[3:])
+        operands = dict.fromkeys(
+            x for s in ir.walk(body) if isinstance(s, ir.Set) for x in ir.operands(s)
+        )
         known = [value for x in operands if (value := self._known(x, state)) is not None]
         late = sum((absolute(as_integer(value)) for value in known), self.terms.integer(1))
         endless = z3.ForAll([turn], z3.Implies(turn >= 0, goes_on))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import z3
 
-from winlose._compile.ir import Program, Statement
+from winlose._compile.ir import Code, Program
 
 from . import quadratic, witnesses
 from .execution import Event, Lemma, Run
@@ -58,7 +58,7 @@ class Obligations:
         self._wins = with_shared_remainders(negated(self._does(self._claim, "impossible")))
         self._lemmas = quadratic.lemmas([self._wins, *self.terms.facts([self._wins])])
 
-    def _events(self, program: Program, code: list[Statement], assumption: Term) -> list[Event]:
+    def _events(self, program: Program, code: Code, assumption: Term) -> list[Event]:
         run = Run(self.terms, program, self._clock, self._lemma, self.here, assumption)
         return run.events_of(code)
 
