@@ -2,13 +2,12 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
 
-from .builder import Builder, Label
+from .builder import Builder, Label, T
 from .ir import Op, Operand, Var
-from .values import SquareRoot, Unsupported, is_constant, is_number
+from .values import SquareRoot, Unsupported, is_integer, is_number
 
-_FOLDS: dict[Op, Callable[[Any, Any], Any]] = {
+_FOLDS: dict[Op, Callable[[int, int], int]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -31,7 +30,7 @@ _IDENTITIES = {"add": 0, "sub": 0, "mul": 1, "floordiv": 1}
 _EXACT_ROOTS = 2**50
 
 
-def fold(b: Builder, function: Callable[..., Any], *constants: Any, **keywords: Any) -> Any:
+def fold(b: Builder, function: Callable[..., T], *constants: object, **keywords: object) -> T:
     """Calls a pure function now. If it raises, so will the rule when it gets here."""
     try:
         return function(*constants, **keywords)
@@ -39,8 +38,8 @@ def fold(b: Builder, function: Callable[..., Any], *constants: Any, **keywords: 
         b.end("fail")
 
 
-def apply(b: Builder, name: Op, left: Any, right: Any) -> Any:
-    if type(left) in (int, bool) and type(right) in (int, bool):
+def apply(b: Builder, name: Op, left: object, right: object) -> Operand:
+    if is_integer(left) and is_integer(right):
         if name == "shl" and right > 1000:
             b.end("fail")
         return fold(b, _FOLDS[name], left, right)
@@ -63,28 +62,28 @@ def is_positive(b: Builder, value: Operand) -> bool:
     return value in b.positive if isinstance(value, Var) else value > 0
 
 
-def negation(b: Builder, value: Any) -> Any:
+def negation(b: Builder, value: object) -> Operand:
     return apply(b, "eq", value, 0)
 
 
-def absolute(b: Builder, value: Any) -> Any:
+def absolute(b: Builder, value: object) -> Operand:
     return apply(b, "max", value, apply(b, "sub", 0, value))
 
 
-def select(b: Builder, test: Operand, yes: Any, no: Any) -> Any:
-    def choose(done: Label) -> Any:
+def select(b: Builder, test: Operand, yes: object, no: object) -> object:
+    def choose(done: Label) -> object:
         b.leave_if(test, done, yes)
         return no
 
     return b.block(choose)
 
 
-def integer_root(b: Builder, value: Any) -> Var:
+def integer_root(b: Builder, value: object) -> Var:
     b.risks += 1
     return b.op("isqrt", b.operand(value))
 
 
-def square_root(b: Builder, value: Any) -> SquareRoot:
+def square_root(b: Builder, value: object) -> SquareRoot:
     b.fail_if(apply(b, "lt", value, 0))
     return SquareRoot(b.operand(value))
 
@@ -94,23 +93,23 @@ def truncated_root(b: Builder, root: SquareRoot) -> Var:
     return b.op("isqrt", root.square)
 
 
-def power(b: Builder, base: Any, exponent: Any) -> Any:
+def power(b: Builder, base: object, exponent: object) -> object:
     if type(exponent) is float and exponent == 0.5:
         return square_root(b, base)
     b.operand(base), b.operand(exponent)
     # A negative exponent gives a float, and a large one is left to Python's big integers.
     b.fail_if(apply(b, "lt", exponent, 0))
-    if is_constant(base) and is_constant(exponent):
+    if is_integer(base) and is_integer(exponent):
         if abs(base) > 1 and exponent > 1000:
             raise Unsupported("a constant of more than 64 bits")
         return base**exponent
-    if is_constant(exponent) and exponent <= (16 if b.is_unbounded else 4):
+    if is_integer(exponent) and exponent <= (16 if b.is_unbounded else 4):
         product = base if exponent else 1
         for _ in range(exponent - 1):
             product = apply(b, "mul", product, base)
         return product
 
-    def step(done: Label, result: Any, square: Any, rest: Any) -> tuple[Any, ...]:
+    def step(done: Label, result: Operand, square: Var, rest: Var) -> tuple[object, ...]:
         result = apply(b, "mul", result, select(b, apply(b, "and", rest, 1), square, 1))
         b.leave_if(apply(b, "le", rest, 1), done, result)
         return result, apply(b, "mul", square, square), apply(b, "shr", rest, 1)
@@ -118,18 +117,18 @@ def power(b: Builder, base: Any, exponent: Any) -> Any:
     return iterate(b, step, 1, base, exponent)
 
 
-def gcd(b: Builder, first: Any, second: Any) -> Any:
+def gcd(b: Builder, first: object, second: object) -> Operand:
     if b.is_unbounded:
         return b.op("gcd", b.operand(first), b.operand(second))
 
-    def step(done: Label, x: Any, y: Any) -> tuple[Any, ...]:
+    def step(done: Label, x: Var, y: Var) -> tuple[object, ...]:
         b.leave_if(negation(b, y), done, x)
         return y, b.op("mod", x, y)
 
     return iterate(b, step, absolute(b, first), absolute(b, second))
 
 
-def iterate(b: Builder, step: Callable[..., tuple[Any, ...]], *state: Any) -> Any:
+def iterate(b: Builder, step: Callable[..., tuple[object, ...]], *state: object) -> Operand:
     """Repeats `step` on some integers until it leaves by its label, with the result."""
     keys = [object() for _ in state]
     b.env.update(zip(keys, [b.op("copy", b.operand(value)) for value in state], strict=True))
@@ -141,4 +140,4 @@ def iterate(b: Builder, step: Callable[..., tuple[Any, ...]], *state: Any) -> An
     result = b.block(lambda done: b.repeat(lambda: turn(done)))
     for key in keys:
         del b.env[key]
-    return result
+    return b.operand(result)

@@ -4,7 +4,7 @@ import array
 import contextlib
 import dataclasses
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 from . import ir
 from .ir import Code, Ending, Op, Operand, Statement, Var
@@ -20,13 +20,14 @@ from .values import (
     Unusable,
     describe,
     is_constant,
+    is_integer,
     is_number,
     is_settled,
     storable,
 )
 
 T = TypeVar("T")
-Environment = dict[Hashable, Any]
+Environment = dict[Hashable, object]
 #: A `for` loop's counter, start, stop and step.
 Counting = tuple[Var, Operand, Operand, Operand]
 #: Counts statements that are emitted and taken back, too, which bounds the time spent.
@@ -42,27 +43,27 @@ class Unreachable(Exception):
 class Label:
     number: int
     #: For each exit to it: the copies to make before it, the variables there, and the result.
-    arrivals: list[tuple[Code, Environment, Any]]
+    arrivals: list[tuple[Code, Environment, object]]
 
 
-def _same(a: Any, b: Any) -> bool:
+def _same(a: object, b: object) -> bool:
     return a is b or (is_number(a) and type(a) is type(b) and a == b)
 
 
-def _fixed(value: Any) -> Fixed | None:
+def _fixed(value: object) -> Fixed | None:
     if type(value) is tuple and len(value) <= MAX_FIXED:
         return Fixed(value)
     return value if isinstance(value, Fixed) else None
 
 
-def _alike(values: Sequence[Any]) -> list[Fixed] | None:
+def _alike(values: Sequence[object]) -> list[Fixed] | None:
     """The values as sequences of one kind and length, if they are."""
     rows = [row for row in map(_fixed, values) if row]
     shapes = {(row.kind, len(row.items)) for row in rows}
     return rows if len(rows) == len(values) and len(shapes) == 1 else None
 
 
-def _as_stream(value: Any) -> Stream | None:
+def _as_stream(value: object) -> Stream | None:
     """A list or tuple that can no longer change, as a loop."""
     row = Fixed(tuple(value), list) if type(value) is list else _fixed(value)
     if row is None or len(row.items) > MAX_FIXED or not is_settled(row):
@@ -120,10 +121,10 @@ class Builder:
         """Whether a variable can hold it. No shortcut may rest on `WORD` without asking here."""
         return self.is_unbounded or integer in ir.WORD
 
-    def operand(self, value: Any) -> Operand:
-        if type(value) is Var:
+    def operand(self, value: object) -> Operand:
+        if isinstance(value, Var):
             return value
-        if not isinstance(value, int) or not is_number(value):
+        if not is_integer(value):
             raise Unsupported(f"{describe(value)} where an integer is needed")
         if not self.fits(value):
             raise Unsupported("a constant of more than 64 bits")
@@ -151,19 +152,19 @@ class Builder:
             raise Unsupported("a table with an integer of more than 64 bits") from None
         return self.op("load", index, self.tables.setdefault(table, len(self.tables)))
 
-    def new_list(self, items: Iterable[Any]) -> ListRef:
+    def new_list(self, items: Iterable[object]) -> ListRef:
         reference = ListRef()
         self.store_list(reference, items)
         return reference
 
-    def store_list(self, reference: ListRef, items: Iterable[Any]) -> None:
+    def store_list(self, reference: ListRef, items: Iterable[object]) -> None:
         if reference in self.watched:
             raise Unsupported("changing a list that something else still refers to")
         self.env[reference] = held = Fixed(storable(items), list)
         if len(held.items) > MAX_FIXED:
             raise Unsupported(f"a list of more than {MAX_FIXED} items made in the rule")
 
-    def frozen(self, value: Any, env: Environment | None = None) -> Any:
+    def frozen(self, value: object, env: Environment | None = None) -> object:
         """The value with its lists as they are now. They may no longer be changed."""
         env = self.env if env is None else env
         if isinstance(value, ListRef):
@@ -188,13 +189,13 @@ class Builder:
         self.emit(ir.End(how))
         raise Unreachable
 
-    def leave(self, label: Label, result: Any = None) -> NoReturn:
+    def leave(self, label: Label, result: object = None) -> NoReturn:
         copies: Code = []
         label.arrivals.append((copies, dict(self.env), result))
         self.emit(_PendingExit(label.number, copies))
         raise Unreachable
 
-    def _nested(self, body: Callable[[], Any]) -> tuple[Code, bool]:
+    def _nested(self, body: Callable[[], object]) -> tuple[Code, bool]:
         """The code that `body` emits, and whether it runs off its end."""
         outer = self.code
         inner: Code = []
@@ -217,10 +218,10 @@ class Builder:
     def fail_if(self, test: Operand) -> None:
         self.when(test, lambda: self.end("fail"))
 
-    def leave_if(self, test: Operand, label: Label, result: Any = None) -> None:
+    def leave_if(self, test: Operand, label: Label, result: object = None) -> None:
         self.when(test, lambda: self.leave(label, result))
 
-    def block(self, body: Callable[[Label], Any]) -> Any:
+    def block(self, body: Callable[[Label], object]) -> object:
         """Runs `body`, which may leave early by its label. Gives the result of either way out."""
         label = Label(self.new_variable().number, [])
         self._open.append(label)
@@ -257,10 +258,10 @@ class Builder:
     def branch(
         self,
         leave_unless: Callable[[Label], None],
-        then: Callable[[], Any],
-        other: Callable[[], Any],
-    ) -> Any:
-        def whole(done: Label) -> Any:
+        then: Callable[[], object],
+        other: Callable[[], object],
+    ) -> object:
+        def whole(done: Label) -> object:
             def taken(otherwise: Label) -> NoReturn:
                 leave_unless(otherwise)
                 self.leave(done, then())
@@ -271,8 +272,8 @@ class Builder:
         return self.block(whole)
 
     def _join(
-        self, values: Sequence[Any], copies: Sequence[Code], envs: Sequence[Environment]
-    ) -> Any:
+        self, values: Sequence[object], copies: Sequence[Code], envs: Sequence[Environment]
+    ) -> object:
         if all(_same(value, values[0]) for value in values[1:]):
             return values[0]
         if any(isinstance(v, ListRef) or (isinstance(v, Fixed) and v.origin) for v in values):
@@ -288,20 +289,24 @@ class Builder:
             if not any(isinstance(item, Unusable) for item in items):
                 return Fixed(items, rows[0].kind)
         if all(map(is_constant, values)):
-            return Choice(list(values), self._join(range(len(values)), copies, envs))
-        if all(type(value) in (range, Range) for value in values):
-            ends = zip(*((v.start, v.stop, v.step) for v in values), strict=True)
+            return Choice(values, self._way_taken(copies, envs))
+        ranges = [(v.start, v.stop, v.step) for v in values if isinstance(v, range | Range)]
+        if len(ranges) == len(values):
+            ends = zip(*ranges, strict=True)
             return Range(*(self.operand(self._join(column, copies, envs)) for column in ends))
         streams = [stream for stream in map(_as_stream, map(self.frozen, values, envs)) if stream]
         if len(streams) == len(values) and len({stream.kind for stream in streams}) == 1:
-            return self._one_of(streams, self._join(range(len(values)), copies, envs))
+            return self._one_of(streams, self._way_taken(copies, envs))
         return _SHAPE_CHANGES
 
+    def _way_taken(self, copies: Sequence[Code], envs: Sequence[Environment]) -> Operand:
+        return self.operand(self._join(range(len(envs)), copies, envs))
+
     def _one_of(self, streams: list[Stream], index: Operand) -> Stream:
-        def each(consume: Consumer, i: int = 0) -> None:
+        def each(consume: Consumer, i: int = 0) -> object:
             if i == len(streams) - 1:
                 return streams[i].each(consume)
-            self.branch(
+            return self.branch(
                 lambda no: self.leave_if(self.op("ne", index, i), no),
                 lambda: streams[i].each(consume),
                 lambda: each(consume, i + 1),
@@ -321,7 +326,7 @@ class Builder:
                 del label.arrivals[count:]
         return result
 
-    def repeat(self, body: Callable[[], Any], over: Counting | None = None) -> None:
+    def repeat(self, body: Callable[[], object], over: Counting | None = None) -> None:
         """A loop: for ever, or `over` a range.
 
         Which variables change from turn to turn is found by translating the body until none is new.
@@ -333,7 +338,7 @@ class Builder:
             raise Unreachable
 
     def _loop(
-        self, body: Callable[[], Any], over: Counting | None, changing: dict[Hashable, bool]
+        self, body: Callable[[], object], over: Counting | None, changing: dict[Hashable, bool]
     ) -> dict[Hashable, bool]:
         """`changing` tells for each such variable if it keeps its shape. Gives what it lacks."""
         for key, keeps_shape in changing.items():
@@ -361,13 +366,13 @@ class Builder:
         self.env = head
         return found
 
-    def _in_variables(self, value: Any) -> Any:
+    def _in_variables(self, value: object) -> object:
         if is_number(value):
             return self.op("copy", self.operand(value))
         row = _fixed(value)
         return Fixed(tuple(map(self._in_variables, row.items)), row.kind) if row else value
 
-    def _pair_up(self, before: Any, now: Any, pairs: list[tuple[Var, Operand]]) -> bool:
+    def _pair_up(self, before: object, now: object, pairs: list[tuple[Var, Operand]]) -> bool:
         if isinstance(before, Var) and is_number(now):
             pairs.append((before, self.operand(now)))
             return True

@@ -7,7 +7,6 @@ import inspect
 import operator
 import types
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from . import arithmetic, sequences
 from .arithmetic import apply, fold, negation
@@ -52,7 +51,7 @@ _NOUNS = {
 }
 
 
-def located(error: Unsupported, node: Any, scope: Scope) -> Unsupported:
+def located(error: Unsupported, node: ast.expr | ast.stmt, scope: Scope) -> Unsupported:
     if error.place is None:
         line = (error.line or node.lineno) + scope.line_offset
         error.place = scope.function.__code__.co_filename, line
@@ -64,20 +63,25 @@ class Expressions(abc.ABC):
         self.b = b
 
     @abc.abstractmethod
-    def call(self, function: Any, args: list[Any], keywords: dict[str, Any]) -> Any: ...
+    def call(self, function: object, args: list[object], keywords: dict[str, object]) -> object: ...
 
     @abc.abstractmethod
     def jump_on_call(
-        self, function: Any, args: list[Any], keywords: dict[str, Any], when: bool, label: Label
+        self,
+        function: object,
+        args: list[object],
+        keywords: dict[str, object],
+        when: bool,
+        label: Label,
     ) -> None: ...
 
-    def value(self, node: ast.expr, scope: Scope) -> Any:
+    def value(self, node: ast.expr, scope: Scope) -> object:
         try:
             return usable(self._value(node, scope))
         except Unsupported as error:
             raise located(error, node, scope) from None
 
-    def _value(self, node: ast.expr, scope: Scope) -> Any:
+    def _value(self, node: ast.expr, scope: Scope) -> object:
         b, value = self.b, functools.partial(self.value, scope=scope)
         match node:
             case ast.Constant():
@@ -154,13 +158,13 @@ class Expressions(abc.ABC):
                 return self._eager_comprehension(node, scope, list)
         raise Unsupported(_NOUNS.get(type(node), f"the expression `{ast.unparse(node)}`"))
 
-    def iterated(self, node: ast.expr, scope: Scope) -> Any:
+    def iterated(self, node: ast.expr, scope: Scope) -> object:
         """The value after the `in` of a `for`."""
         if isinstance(node, ast.Set):
             return _constant_set(node, self._spread(node.elts, scope), scope, is_iterated=True)
         return sequences.iterable(self.value(node, scope))
 
-    def _spread(self, nodes: Sequence[ast.expr], scope: Scope) -> list[Any]:
+    def _spread(self, nodes: Sequence[ast.expr], scope: Scope) -> list[object]:
         values = []
         for node in nodes:
             if isinstance(node, ast.Starred):
@@ -169,7 +173,9 @@ class Expressions(abc.ABC):
                 values.append(self.value(node, scope))
         return values
 
-    def _call_parts(self, node: ast.Call, scope: Scope) -> tuple[Any, list[Any], dict[str, Any]]:
+    def _call_parts(
+        self, node: ast.Call, scope: Scope
+    ) -> tuple[object, list[object], dict[str, object]]:
         if isinstance(node.func, ast.Attribute):
             function = _attribute(self.value(node.func.value, scope), node.func.attr)
         else:
@@ -187,7 +193,7 @@ class Expressions(abc.ABC):
         storable(keywords.values())
         return Closure(node, scope, defaults, keywords)
 
-    def binary(self, op: ast.operator, left: Any, right: Any) -> Any:
+    def binary(self, op: ast.operator, left: object, right: object) -> object:
         b, name = self.b, _OPERATIONS.get(type(op))
         if isinstance(op, ast.Pow):
             return arithmetic.power(b, left, right)
@@ -208,7 +214,7 @@ class Expressions(abc.ABC):
             return sequences.concatenated(b, kind, left, right)
         raise Unsupported(f"arithmetic on {describe(left)} and {describe(right)}")
 
-    def _short_circuit(self, node: ast.BoolOp, scope: Scope, done: Label) -> Any:
+    def _short_circuit(self, node: ast.BoolOp, scope: Scope, done: Label) -> object:
         for operand in node.values[:-1]:
             value = self.value(operand, scope)
             test = truth(self.b, value)
@@ -217,7 +223,7 @@ class Expressions(abc.ABC):
             )
         return self.value(node.values[-1], scope)
 
-    def _operand(self, op: ast.cmpop, node: ast.expr, scope: Scope) -> Any:
+    def _operand(self, op: ast.cmpop, node: ast.expr, scope: Scope) -> object:
         """A set written out after `in` need not be a constant."""
         if isinstance(op, ast.In | ast.NotIn) and isinstance(node, ast.Set):
             items = self._spread(node.elts, scope)
@@ -227,7 +233,7 @@ class Expressions(abc.ABC):
                 return frozenset(items)
         return self.value(node, scope)
 
-    def _compare(self, op: ast.cmpop, left: Any, right: Any) -> Any:
+    def _compare(self, op: ast.cmpop, left: object, right: object) -> object:
         b = self.b
         match op:
             case ast.Lt() | ast.LtE():
@@ -299,15 +305,15 @@ class Expressions(abc.ABC):
 
         self.b.block(none_was)
 
-    def jump_on(self, value: Any, when: bool, label: Label) -> None:
+    def jump_on(self, value: object, when: bool, label: Label) -> None:
         test = truth(self.b, value)
         self.b.leave_if(test if when else negation(self.b, test), label)
 
     @abc.abstractmethod
-    def assign(self, target: ast.expr, value: Any, scope: Scope) -> None: ...
+    def assign(self, target: ast.expr, value: object, scope: Scope) -> None: ...
 
     def _comprehension(
-        self, node: ast.GeneratorExp | ast.ListComp, scope: Scope, first: Any
+        self, node: ast.GeneratorExp | ast.ListComp, scope: Scope, first: object
     ) -> Stream:
         b = self.b
         names = frozenset(name for clause in node.generators for name in bound_names(clause.target))
@@ -328,7 +334,7 @@ class Expressions(abc.ABC):
                         raise _LengthUnknown
                 clauses(depth + 1, own, consume, unroll)
 
-            def take(item: Any) -> None:
+            def take(item: object) -> None:
                 self.assign(clause.target, item, own)
                 b.block(turn)
 
@@ -340,8 +346,8 @@ class Expressions(abc.ABC):
             for item in items:
                 take(item)
 
-        def unrolled() -> list[Any] | None:
-            items: list[Any] = []
+        def unrolled() -> list[object] | None:
+            items: list[object] = []
             before = dict(b.env)
             try:
                 clauses(0, scope.inner(names), items.append, unroll=True)
@@ -357,7 +363,7 @@ class Expressions(abc.ABC):
 
     def _eager_comprehension(
         self, node: ast.GeneratorExp | ast.ListComp, scope: Scope, kind: type
-    ) -> Any:
+    ) -> object:
         b = self.b
         first = self.iterated(node.generators[0].iter, scope)
         items = listed(b, self._comprehension(node, scope, first))
@@ -375,7 +381,7 @@ class _LengthUnknown(Exception):
     """A comprehension's length depends on the position."""
 
 
-def _constant_set(node: ast.Set, items: list[Any], scope: Scope, is_iterated: bool) -> Any:
+def _constant_set(node: ast.Set, items: list[object], scope: Scope, is_iterated: bool) -> object:
     """The set as CPython builds it, since an equal one might be iterated in another order."""
     refusal = Unsupported("a set made in the rule")
     is_spread = any(isinstance(element, ast.Starred) for element in node.elts)
@@ -395,7 +401,7 @@ def _constant_set(node: ast.Set, items: list[Any], scope: Scope, is_iterated: bo
     return found[0] if is_iterated else {*found[0]}
 
 
-def _attribute(owner: Any, name: str) -> Any:
+def _attribute(owner: object, name: str) -> object:
     if not is_constant(owner) or is_plain(owner):
         return Method(owner, name)
     found = inspect.getattr_static(owner, name, NotImplemented)

@@ -4,8 +4,9 @@ import functools
 import inspect
 import itertools
 import math
-from collections.abc import Callable
-from typing import Any
+import operator
+from collections.abc import Callable, Iterable, Sequence, Sized
+from typing import Any, cast
 
 from winlose._model.sum import Sum
 
@@ -16,8 +17,10 @@ from .ir import Op
 from .sequences import accumulate, each, exists, is_plain, items_of, listed, truth
 from .values import (
     BinaryText,
+    Callback,
     Choice,
     Consumer,
+    Fixed,
     ListRef,
     Method,
     Range,
@@ -36,36 +39,40 @@ from .values import (
 _MAX_COMBINATIONS = 100_000
 
 
-def _iterator(b: Builder, items: list[Any]) -> Stream:
+def _iterator(b: Builder, items: list[object]) -> Stream:
     is_table = all(map(is_constant, items))
     return _iterator_over(b, items if is_table else make_tuple(items))
 
 
-def _iterator_over(b: Builder, value: Any, kind: type | None = None) -> Stream:
+def _iterator_over(b: Builder, value: object, kind: type | None = None) -> Stream:
     return Stream(
         lambda consume: each(b, value, consume), kind, lambda: listed(b, value), is_settled(value)
     )
 
 
-def _range(b: Builder, first: Any, stop: Any = None, step: Any = 1, /) -> Any:
+def _range(b: Builder, first: object, stop: object = None, step: object = 1, /) -> object:
     start, stop = (0, first) if stop is None else (first, stop)
     if not arithmetic.is_positive(b, b.operand(step)):
         b.fail_if(negation(b, step))
     return Range(b.operand(start), b.operand(stop), b.operand(step))
 
 
-def _keyed(key: Any, item: Any) -> Any:
+def _keyed(key: Callback | None, item: object) -> object:
     """The item after what it is ordered by."""
     return make_tuple((item if key is None else key.call(item), item))
 
 
 def _extreme(
-    name: Op, b: Builder, *values: Any, key: Any = None, default: Any = NotImplemented
-) -> Any:
+    name: Op,
+    b: Builder,
+    *values: object,
+    key: Callback | None = None,
+    default: object = NotImplemented,
+) -> object:
     if not values or (len(values) > 1 and default is not NotImplemented):
         b.end("fail")
 
-    def better(best: Any, item: Any) -> Any:
+    def better(best: object, item: object) -> object:
         if key is None and is_number(best):
             return apply(b, name, best, item)
         pair = [best, item] if key is None else [_at(best, 0), _at(item, 0)]
@@ -80,9 +87,9 @@ def _extreme(
     if items:
         return _at(functools.reduce(better, [_keyed(key, item) for item in items]), 1)
 
-    def step(state: Any, item: Any) -> Any:
+    def step(state: object, item: object) -> object:
         new = b.operand(item) if key is None else _keyed(key, b.operand(item))
-        best = arithmetic.select(b, _at(state, 0), better(_at(state, 1), new), new)
+        best = arithmetic.select(b, b.operand(_at(state, 0)), better(_at(state, 1), new), new)
         return make_tuple((1, sequences.usable(best)))
 
     state = accumulate(b, values[0], (0, 0 if key is None else (0, 0)), step)
@@ -90,26 +97,28 @@ def _extreme(
     if default is NotImplemented:
         b.fail_if(negation(b, _at(state, 0)))
         return best
-    return sequences.usable(arithmetic.select(b, _at(state, 0), best, default))
+    return sequences.usable(arithmetic.select(b, b.operand(_at(state, 0)), best, default))
 
 
-def _at(pair: Any, place: int) -> Any:
-    return (pair if type(pair) is tuple else pair.items)[place]
+def _at(pair: object, place: int) -> object:
+    return (pair.items if isinstance(pair, Fixed) else cast(Sequence[object], pair))[place]
 
 
-def _int(b: Builder, value: Any, /) -> Any:
+def _int(b: Builder, value: object, /) -> object:
     return (
         arithmetic.truncated_root(b, value) if isinstance(value, SquareRoot) else b.operand(value)
     )
 
 
-def _sorted(b: Builder, value: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
+def _sorted(
+    b: Builder, value: object, /, *, key: Callback | None = None, reverse: object = False
+) -> object:
     if type(reverse) not in (bool, int):
         raise Unsupported("sorted with a direction that is not a constant")
     items = items_of(b, value, "sorting")
     are_numbers = key is None and all(map(is_number, items))
 
-    def in_order(x: Any, y: Any) -> list[Any]:
+    def in_order(x: object, y: object) -> list[object]:
         if are_numbers:
             return [apply(b, "min", x, y), apply(b, "max", x, y)]
         swap = sequences.precedes(b, "lt", _at(y, 0), _at(x, 0))
@@ -124,7 +133,7 @@ def _sorted(b: Builder, value: Any, /, *, key: Any = None, reverse: Any = False)
     return b.new_list([item if are_numbers else _at(item, 1) for item in items][::direction])
 
 
-def _converted(kind: type, b: Builder, value: Any = (), /) -> Any:
+def _converted(kind: type, b: Builder, value: object = (), /) -> object:
     items = listed(b, sequences.iterable(value))
     if items is None and is_settled(value):
         if is_iterator(value):
@@ -135,11 +144,11 @@ def _converted(kind: type, b: Builder, value: Any = (), /) -> Any:
     return sequences.remade(b, kind, items)
 
 
-def _count(b: Builder, start: Any = 0, step: Any = 1) -> Stream:
+def _count(b: Builder, start: object = 0, step: object = 1) -> Stream:
     b.operand(start), b.operand(step)
 
     def loop(consume: Consumer) -> None:
-        def turn(_: Label, now: Any) -> tuple[Any, ...]:
+        def turn(_: Label, now: object) -> tuple[object, ...]:
             consume(now)
             return (apply(b, "add", now, step),)
 
@@ -148,7 +157,7 @@ def _count(b: Builder, start: Any = 0, step: Any = 1) -> Stream:
     return Stream(loop, is_settled=True)
 
 
-def _chain(b: Builder, *values: Any) -> Stream:
+def _chain(b: Builder, *values: object) -> Stream:
     def loop(consume: Consumer) -> None:
         for value in values:
             each(b, value, consume)
@@ -156,13 +165,13 @@ def _chain(b: Builder, *values: Any) -> Stream:
     return Stream(loop, is_settled=all(map(is_settled, values)))
 
 
-def _reversed(b: Builder, value: Any, /) -> Any:
-    backwards: Any
+def _reversed(b: Builder, value: object, /) -> object:
+    backwards: object
     if isinstance(value, Range) and isinstance(value.step, int):
         steps = apply(b, "sub", sequences.length(b, value), 1)
         last = apply(b, "add", value.start, apply(b, "mul", steps, value.step))
         backwards = Range(last, apply(b, "sub", value.start, value.step), -value.step)
-    elif type(value) in tables.SEQUENCES:
+    elif isinstance(value, Sequence) and type(value) in tables.SEQUENCES:
         backwards = value[::-1]
     elif row := sequences.fixed(b, _unchanging(b, value)):
         backwards = make_tuple(row.items[::-1])
@@ -171,22 +180,22 @@ def _reversed(b: Builder, value: Any, /) -> Any:
     return _iterator_over(b, backwards)
 
 
-def _unchanging(b: Builder, value: Any) -> Any:
+def _unchanging(b: Builder, value: object) -> object:
     """Bars changes to a list from here on: an iterator over it would see them."""
     if isinstance(value, ListRef):
         b.watched.add(value)
     return value
 
 
-def _enumerate(b: Builder, value: Any, /, start: Any = 0) -> Any:
+def _enumerate(b: Builder, value: object, /, start: object = 0) -> object:
     b.operand(start), sequences.iterable(value)
 
-    def pairs() -> list[Any] | None:
+    def pairs() -> list[object] | None:
         items = listed(b, value)
         return items and [make_tuple((apply(b, "add", start, i), x)) for i, x in enumerate(items)]
 
     def count_along(consume: Consumer) -> None:
-        def step(count: Any, item: Any) -> Any:
+        def step(count: object, item: object) -> object:
             consume(make_tuple((count, item)))
             return apply(b, "add", count, 1)
 
@@ -195,33 +204,35 @@ def _enumerate(b: Builder, value: Any, /, start: Any = 0) -> Any:
     return Stream(count_along, listed=pairs, is_settled=is_settled(value))
 
 
-def _zip(b: Builder, *values: Any, strict: Any = False) -> Any:
+def _zip(b: Builder, *values: object, strict: object = False) -> object:
     if any(map(is_iterator, values)):
         raise Unsupported("zip of an iterator")
     rows = [v if is_plain(v) else items_of(b, _unchanging(b, v), "zip of") for v in values]
     pairs = fold(b, lambda: list(itertools.islice(zip(*rows, strict=False), _MAX_COMBINATIONS)))
     if len(pairs) == _MAX_COMBINATIONS:
         raise Unsupported(f"a zip of {_MAX_COMBINATIONS:,} items or more")
-    if strict is not False and any(len(row) != len(pairs) for row in rows):
+    if strict is not False and any(len(cast(Sized, row)) != len(pairs) for row in rows):
         raise Unsupported("a strict zip of different lengths")
     return _iterator(b, list(map(make_tuple, pairs)))
 
 
-def _combinatorial(function: Callable[..., Any], b: Builder, value: Any, r: Any = None) -> Any:
+def _combinatorial(
+    function: Callable[..., Iterable[Iterable[object]]], b: Builder, value: object, r: object = None
+) -> object:
     if not is_plain(r):
         raise Unsupported(f"{function.__name__} of a size that depends on the position")
     made = fold(b, function, items_of(b, value, f"{function.__name__} of"), r)
     return _listed_out(b, made)
 
 
-def _listed_out(b: Builder, made: Any) -> Stream:
+def _listed_out(b: Builder, made: Iterable[Iterable[object]]) -> Stream:
     rows = list(map(make_tuple, itertools.islice(made, _MAX_COMBINATIONS + 1)))
     if len(rows) > _MAX_COMBINATIONS:
         raise Unsupported(f"more than {_MAX_COMBINATIONS:,} combinations")
     return _iterator(b, rows)
 
 
-def _product(b: Builder, *values: Any, repeat: Any = 1) -> Any:
+def _product(b: Builder, *values: object, repeat: object = 1) -> object:
     if type(repeat) is not int or not 0 <= repeat <= 64:
         raise Unsupported("product with a repeat that is not a small constant")
     known = [listed(b, sequences.iterable(value)) for value in values]
@@ -234,7 +245,7 @@ def _product(b: Builder, *values: Any, repeat: Any = 1) -> Any:
         v if r is None else make_tuple(r) for v, r in zip(values, known, strict=True)
     ] * repeat
 
-    def nest(consume: Consumer, chosen: tuple[Any, ...] = ()) -> None:
+    def nest(consume: Consumer, chosen: tuple[object, ...] = ()) -> None:
         if len(chosen) == len(factors):
             return consume(make_tuple(chosen))
         each(b, factors[len(chosen)], lambda item: nest(consume, (*chosen, item)))
@@ -242,21 +253,25 @@ def _product(b: Builder, *values: Any, repeat: Any = 1) -> Any:
     return Stream(nest, is_settled=all(map(is_settled, factors)))
 
 
-def _sum_of(b: Builder, *parts: Any) -> SumOf:
+def _sum_of(b: Builder, *parts: object) -> SumOf:
     inner = (part.parts if isinstance(part, SumOf) else (part,) for part in parts)
     return SumOf(tuple(itertools.chain.from_iterable(inner)))
 
 
-def _power(b: Builder, base: Any, exponent: Any, /) -> Any:
+def _gcd(b: Builder, *values: object) -> object:
+    return functools.reduce(functools.partial(arithmetic.gcd, b), (0, *values))
+
+
+def _power(b: Builder, base: object, exponent: object, /) -> object:
     return arithmetic.power(b, base, exponent)
 
 
-def _sum(b: Builder, value: Any, /, start: Any = 0) -> Any:
+def _sum(b: Builder, value: object, /, start: object = 0) -> object:
     return accumulate(b, value, start, functools.partial(apply, b, "add"))
 
 
 #: Worked out at once when every argument is a plain constant, and otherwise translated like this.
-_PURE: dict[Any, Callable[..., Any]] = {
+_PURE: dict[object, Callable[..., object]] = {
     range: _range,
     len: lambda b, x, /: sequences.length(b, x),
     min: functools.partial(_extreme, "min"),
@@ -267,11 +282,11 @@ _PURE: dict[Any, Callable[..., Any]] = {
     bool: lambda b, x, /: apply(b, "ne", truth(b, x), 0),
     divmod: lambda b, x, y, /: make_tuple([apply(b, "floordiv", x, y), apply(b, "mod", x, y)]),
     bin: lambda b, x, /: BinaryText(b.operand(x)),
-    math.gcd: lambda b, *xs: functools.reduce(functools.partial(arithmetic.gcd, b), xs, 0),
+    math.gcd: _gcd,
     math.isqrt: lambda b, x, /: arithmetic.integer_root(b, x),
     math.sqrt: lambda b, x, /: arithmetic.square_root(b, x),
 }
-_OTHERS: dict[Any, Callable[..., Any]] = {
+_OTHERS: dict[object, Callable[..., object]] = {
     pow: _power,
     sum: _sum,
     any: lambda b, xs, /: exists(b, xs, lambda x: truth(b, x)),
@@ -299,11 +314,12 @@ _BY_ID = {id(function): how for function, how in (_PURE | _OTHERS).items()}
 _signature = functools.cache(inspect.signature)
 
 
-def call(b: Builder, function: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
+def call(b: Builder, function: Any, args: list[object], keywords: dict[str, object]) -> object:
     if isinstance(function, Method):
         if function.name == "sort" and isinstance(function.receiver, ListRef) and not args:
             ordered = call(b, sorted, [function.receiver], keywords)
-            return b.store_list(function.receiver, items_of(b, ordered, "sorting"))
+            b.store_list(function.receiver, items_of(b, ordered, "sorting"))
+            return None
         if keywords:
             raise Unsupported(f"keywords in a call of .{function.name}")
         return _method(b, function.receiver, function.name, args)
@@ -340,7 +356,7 @@ def call(b: Builder, function: Any, args: list[Any], keywords: dict[str, Any]) -
     return how(b, *args, **keywords)
 
 
-def _method(b: Builder, receiver: Any, name: str, args: list[Any]) -> Any:
+def _method(b: Builder, receiver: object, name: str, args: list[object]) -> object:
     match name, args:
         case "bit_length" | "bit_count", [] if is_number(receiver):
             if is_constant(receiver):
@@ -349,23 +365,26 @@ def _method(b: Builder, receiver: Any, name: str, args: list[Any]) -> Any:
         case "count", ["1"] if isinstance(receiver, BinaryText):
             return _method(b, receiver.number, "bit_count", [])
         case "count", [wanted] if is_plain(receiver) and is_plain(wanted):
-            return fold(b, lambda: receiver.count(wanted))
+            return fold(b, operator.methodcaller("count", wanted), receiver)
         case "count", [wanted] if row := sequences.fixed(b, receiver):
             return _sum(b, make_tuple([sequences.equal(b, item, wanted) for item in row.items]))
         case "copy", [] if isinstance(receiver, ListRef):
             return _converted(list, b, receiver)
         case "reverse", [] if isinstance(receiver, ListRef):
-            return b.store_list(receiver, items_of(b, receiver, "reversing")[::-1])
+            b.store_list(receiver, items_of(b, receiver, "reversing")[::-1])
+            return None
         case "extend", [more] if isinstance(receiver, ListRef) and not is_iterator(more):
             added = items_of(b, more, "extending a list by")
-            return b.store_list(receiver, items_of(b, receiver, "extending") + added)
+            b.store_list(receiver, items_of(b, receiver, "extending") + added)
+            return None
         case "pop", [] | [int()] if isinstance(receiver, ListRef):
             items = items_of(b, receiver, "popping from")
             popped = fold(b, items.pop, *args)
             b.store_list(receiver, items)
             return popped
         case "append", [item] if isinstance(receiver, ListRef):
-            return b.store_list(receiver, [*items_of(b, receiver, "appending to"), item])
+            b.store_list(receiver, [*items_of(b, receiver, "appending to"), item])
+            return None
         case "items" | "keys" | "values", [] if table := tables.as_choice(receiver, (dict,)):
             views = [list(getattr(option, name)()) for option in table.options]
             return _iterator_over(b, tables.pick(b, views, table.index))
@@ -376,7 +395,7 @@ def _method(b: Builder, receiver: Any, name: str, args: list[Any]) -> Any:
     raise Unsupported(f"the method .{name} of {describe(receiver)}")
 
 
-def _get(b: Builder, table: Choice, key: Any, default: Any) -> Any:
+def _get(b: Builder, table: Choice, key: object, default: object) -> object:
     place = tables.find(b, table, sequences.key_of(b, key))
     values = [value for option in table.options for value in option.values()]
     if isinstance(default, ListRef) and listed(b, _unchanging(b, default)) == []:
@@ -384,7 +403,7 @@ def _get(b: Builder, table: Choice, key: Any, default: Any) -> Any:
     if is_constant(default):
         return tables.pick(b, [default, *values], apply(b, "add", place, 1))
 
-    def look_up(done: Label) -> Any:
+    def look_up(done: Label) -> object:
         b.leave_if(apply(b, "lt", place, 0), done, default)
         return tables.pick(b, values, place)
 

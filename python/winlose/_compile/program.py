@@ -1,8 +1,9 @@
 """A whole game as a program: its rule, with `valid` and `bound` folded in."""
 
 import ast
+import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from winlose._model.outcome import Outcome
@@ -18,12 +19,12 @@ from .statements import Translator, is_generator
 from .values import Choice, Fixed, ListRef, Stream, SumOf, Unsupported, describe, make_tuple
 
 #: How a position is made of integers: None for one, or a tuple of layouts.
-Layout = tuple[Any, ...] | None
+Layout = tuple["Layout", ...] | None
 MAX_ARITY = 8
 _HAS_YIELDED = object()
 
 
-def layout_of(position: Any) -> Layout:
+def layout_of(position: object) -> Layout:
     if type(position) is tuple:
         return tuple(map(layout_of, position))
     if type(position) not in (int, bool):
@@ -31,13 +32,15 @@ def layout_of(position: Any) -> Layout:
     return None
 
 
-def leaves(position: Any) -> list[Any]:
+def leaves(position: object) -> list[Any]:
     if type(position) is not tuple:
         return [position]
     return [leaf for part in position for leaf in leaves(part)]
 
 
-def assemble(layout: Layout, values: Iterator[Any], make: Callable[[Any], Any] = tuple) -> Any:
+def assemble(
+    layout: Layout, values: Iterator[object], make: Callable[[list[object]], object] = tuple
+) -> Any:
     return next(values) if layout is None else make([assemble(p, values, make) for p in layout])
 
 
@@ -81,11 +84,13 @@ class GameTranslator:
         code = b.finished(body)
         return Program(self._arity, b.variables, list(b.tables), guard, code)
 
-    def _coordinates(self, integers: list[Any]) -> list[Any]:
+    def _coordinates(self, integers: Sequence[Operand]) -> list[object]:
         position = assemble(self._layout, iter(integers), make_tuple)
         return [position] if self._signature.bare else sequences.items_of(self._b, position, "")
 
-    def _leave_unless(self, test: Function | None, integers: list[Any], label: Label) -> None:
+    def _leave_unless(
+        self, test: Function | None, integers: Sequence[Operand], label: Label
+    ) -> None:
         translator = self._translator
 
         def judge(node: ast.expr, scope: Scope, done: Label) -> None:
@@ -114,7 +119,7 @@ class GameTranslator:
         if test is not None:
             self._translator.run(test, self._coordinates(integers), {}, judge)
 
-    def _end_unless(self, test: Function | None, integers: list[Any], how: Ending) -> None:
+    def _end_unless(self, test: Function | None, integers: Sequence[Operand], how: Ending) -> None:
         b = self._b
         b.branch(
             lambda no: self._leave_unless(test, integers, no), lambda: None, lambda: b.end(how)
@@ -128,11 +133,12 @@ class GameTranslator:
         is_list = isinstance(value, ListRef) or (
             isinstance(value, Fixed | Stream) and value.kind is list
         )
-        options = value.options if isinstance(value, Choice) else [value]
+        choice = value if isinstance(value, Choice) else Choice([value], 0)
+        options = choice.options
         if all(type(option) is Outcome for option in options):
-            b.fail_if(b.env[_HAS_YIELDED])
+            b.fail_if(b.operand(b.env[_HAS_YIELDED]))
             for i, outcome in enumerate(options[:-1]):
-                b.when(apply(b, "eq", value.index, i), lambda outcome=outcome: b.end(outcome.name))  # type: ignore[misc]
+                b.when(apply(b, "eq", choice.index, i), functools.partial(b.end, outcome.name))
             b.end(options[-1].name)
         is_list = is_list or all(type(option) is list for option in options)
         is_lazy = isinstance(value, Stream) and value.is_generator
@@ -140,10 +146,11 @@ class GameTranslator:
             raise Unsupported(f"returning {describe(value)}")
         if isinstance(value, Stream) and value.run:
             # The generator stands in for the rule, so it may state a result.
-            return value.run(self._yielded, self._returned)
-        sequences.each(b, value, self._yielded)
+            value.run(self._yielded, self._returned)
+        else:
+            sequences.each(b, value, self._yielded)
 
-    def _yielded(self, item: Any) -> None:
+    def _yielded(self, item: object) -> None:
         b = self._b
         parts = [
             self._integers(part) for part in (item.parts if isinstance(item, SumOf) else [item])
@@ -157,13 +164,13 @@ class GameTranslator:
 
         b.block(move)
 
-    def _integers(self, position: Any) -> list[Operand]:
+    def _integers(self, position: object) -> list[Operand]:
         row = None if self._signature.bare else sequences.fixed(self._b, position)
         if row and row.kind is tuple and self._signature.fits(len(row.items)):
             position = make_tuple(self._signature.completed(row.items))
         return list(self._flatten(position, self._layout))
 
-    def _flatten(self, value: Any, layout: Layout) -> Iterator[Operand]:
+    def _flatten(self, value: object, layout: Layout) -> Iterator[Operand]:
         if layout is None:
             return iter([self._b.operand(value)])
         row = sequences.fixed(self._b, value)

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import functools
 import types
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
@@ -15,12 +16,14 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 DEFERRED = (ast.FunctionDef, ast.Lambda, ast.GeneratorExp)
 
 
-def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+@functools.lru_cache(maxsize=1024)
+def own_nodes(node: ast.AST) -> tuple[ast.AST, ...]:
     """The syntax inside a function that is not inside a further function or comprehension."""
+    nodes: list[ast.AST] = []
     for child in ast.iter_child_nodes(node):
-        yield child
-        if not isinstance(child, (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS)):
-            yield from own_nodes(child)
+        is_own_scope = isinstance(child, (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS))
+        nodes += (child,) if is_own_scope else (child, *own_nodes(child))
+    return tuple(nodes)
 
 
 def bound_names(node: ast.AST) -> Iterator[str]:
@@ -76,14 +79,14 @@ class Scope:
                 b.env[twin.key, name] = _as_of(env[self.key, name], env)
         return twin
 
-    def store(self, b: Builder, name: str, value: Any) -> None:
+    def store(self, b: Builder, name: str, value: object) -> None:
         if name not in self.names:
             raise Unsupported("`:=` inside a comprehension")
         if is_iterator(value):
             value = _read_once(b, value, name)
         b.env[self.key, name] = value
 
-    def load(self, b: Builder, name: str) -> Any:
+    def load(self, b: Builder, name: str) -> object:
         if name in self.names:
             unset = Unusable(f"the variable `{name}`, which may not have been assigned")
             if self.past is None:
@@ -108,8 +111,8 @@ class Closure(Partial):
 
     node: FunctionNode
     scope: Scope
-    defaults: tuple[Any, ...]
-    keyword_defaults: dict[str, Any]
+    defaults: tuple[object, ...]
+    keyword_defaults: dict[str, object]
 
 
 def _read_once(b: Builder, iterator: Stream, name: str) -> Stream:
@@ -123,7 +126,7 @@ def _read_once(b: Builder, iterator: Stream, name: str) -> Stream:
         b.env[key] = None
         return iterator
 
-    def run(consume: Consumer, on_return: Any) -> None:
+    def run(consume: Consumer, on_return: Callable[..., object]) -> None:
         assert iterator.run
         start()
         iterator.run(consume, on_return)
@@ -136,7 +139,7 @@ def _read_once(b: Builder, iterator: Stream, name: str) -> Stream:
     )
 
 
-def _as_of(value: Any, env: Environment) -> Any:
+def _as_of(value: object, env: Environment) -> object:
     if is_iterator(value):
         return Unusable("a list of unknown length made from a stored iterator")
     if isinstance(value, ListRef):

@@ -2,13 +2,12 @@
 
 import functools
 import operator
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
 
 from . import tables
 from .arithmetic import apply, fold, is_positive, negation
 from .builder import Builder, Label
-from .ir import Comparison
+from .ir import Comparison, Operand
 from .values import (
     MAX_FIXED,
     Choice,
@@ -31,21 +30,21 @@ MAX_UNROLLED = 12
 _PLAIN = (*tables.CONTAINERS, int, bool, float, str, type(None))
 
 
-def usable(value: Any) -> Any:
+def usable(value: object) -> object:
     if isinstance(value, Unusable):
         raise Unsupported(value.reason)
     return value
 
 
-def is_plain(value: Any) -> bool:
+def is_plain(value: object) -> bool:
     """A constant whose operations run none of the user's code."""
     return type(value) in _PLAIN
 
 
-def fixed(b: Builder, value: Any) -> Fixed | None:
+def fixed(b: Builder, value: object) -> Fixed | None:
     """The value as a tuple or list of known length."""
     if isinstance(value, ListRef):
-        return usable(b.env.get(value, Unusable("a list that depends on the path taken")))  # type: ignore[no-any-return]
+        value = usable(b.env.get(value, Unusable("a list that depends on the path taken")))
     if isinstance(value, Fixed):
         return value
     table = tables.as_choice(value, (tuple, list))
@@ -57,31 +56,31 @@ def fixed(b: Builder, value: Any) -> Fixed | None:
     return None
 
 
-def listed(b: Builder, value: Any, most: int = MAX_FIXED) -> list[Any] | None:
+def listed(b: Builder, value: object, most: int = MAX_FIXED) -> list[object] | None:
     """The items, if their number is known. `most` limits that of a constant."""
     if isinstance(value, Stream):
         return b.attempt(value.listed, lambda items: items is not None)
+    if is_plain(value) and isinstance(value, Collection):
+        is_long = value[most:] if type(value) is range else len(value) > most
+        return None if is_long else list(value)
     if is_constant(value):
-        is_short = type(value) in (*tables.CONTAINERS, str) and not (
-            value[most:] if type(value) is range else len(value) > most
-        )
-        return list(value) if is_short else None
+        return None
     row = fixed(b, value)
     return list(row.items) if row else None
 
 
-def items_of(b: Builder, value: Any, use: str) -> list[Any]:
+def items_of(b: Builder, value: object, use: str) -> list[object]:
     items = listed(b, value)
     if items is None:
         raise Unsupported(f"{use} {describe(value)}, where the length must be fixed and small")
     return items
 
 
-def remade(b: Builder, kind: type, items: Iterable[Any]) -> Any:
+def remade(b: Builder, kind: type, items: Iterable[object]) -> object:
     return b.new_list(items) if kind is list else make_tuple(items)
 
 
-def iterable(value: Any) -> Any:
+def iterable(value: object) -> object:
     """The value, checked now since Python calls `iter` even on what is never read."""
     is_made = isinstance(value, Stream | ListRef | Fixed | Range)
     options = value.options if isinstance(value, Choice) else [value]
@@ -90,7 +89,7 @@ def iterable(value: Any) -> Any:
     return value
 
 
-def kind_of(value: Any) -> type | None:
+def kind_of(value: object) -> type | None:
     """`list` or `tuple`, if the value is one."""
     if isinstance(value, Fixed | Stream):
         return value.kind
@@ -100,7 +99,7 @@ def kind_of(value: Any) -> type | None:
     return kinds.pop() if kinds in ({list}, {tuple}) else None
 
 
-def lasting(b: Builder, item: Any) -> Any:
+def lasting(b: Builder, item: object) -> object:
     """An item of a list that is never built. Each reading makes it anew, so it must not change."""
     if not is_settled(item := b.frozen(item)):
         raise Unsupported(f"{describe(item)} inside a list of unknown length")
@@ -119,7 +118,7 @@ def built(b: Builder, source: Stream, kind: type) -> Stream:
     return Stream(loop, kind, is_settled=True)
 
 
-def concatenated(b: Builder, kind: type, *parts: Any) -> Stream:
+def concatenated(b: Builder, kind: type, *parts: object) -> Stream:
     # The outer lists are copied, so only those inside them must stay as they are.
     rows = [fixed(b, part) if isinstance(part, ListRef | Fixed) else part for part in parts]
     copies = [b.frozen(Fixed(row.items) if isinstance(row, Fixed) else row) for row in rows]
@@ -133,23 +132,24 @@ def concatenated(b: Builder, kind: type, *parts: Any) -> Stream:
     return Stream(loop, kind, is_settled=True)
 
 
-def as_range(b: Builder, value: Any) -> Range | None:
+def as_range(b: Builder, value: object) -> Range | None:
     if type(value) is range:
         return Range(b.operand(value.start), b.operand(value.stop), b.operand(value.step))
     return value if isinstance(value, Range) else None
 
 
-def each(b: Builder, value: Any, consume: Consumer) -> None:
+def each(b: Builder, value: object, consume: Consumer) -> None:
     """Emits a loop over the value."""
     if isinstance(value, Stream):
-        return value.each(consume)
+        value.each(consume)
+        return
     if isinstance(value, ListRef):
         # The body may change the list, so it is read afresh at each step.
         place = 0
         while place < len(items := items_of(b, value, "iterating over")):
             consume(items[place])
             place += 1
-        return None
+        return
     most = MAX_FIXED if type(value) is str else min(MAX_UNROLLED, MAX_FIXED // b.copies)
     short = None if isinstance(value, Choice) else listed(b, value, most)
     if short is not None:
@@ -167,16 +167,18 @@ def each(b: Builder, value: Any, consume: Consumer) -> None:
         b.repeat(lambda: consume(counter), (counter, steps.start, steps.stop, steps.step))
     elif table := tables.as_choice(value, tables.CONTAINERS):
         places = Range(0, tables.length(b, table), 1)
-        each(b, places, lambda place: consume(tables.item(b, table, place)))
+        each(b, places, lambda place: consume(tables.item(b, table, b.operand(place))))
     else:
         raise Unsupported(f"iterating over {describe(value)}")
 
 
-def accumulate(b: Builder, value: Any, start: Any, step: Callable[[Any, Any], Any]) -> Any:
+def accumulate(
+    b: Builder, value: object, start: object, step: Callable[[object, object], object]
+) -> object:
     key = object()
     b.env[key] = start
 
-    def consume(item: Any) -> None:
+    def consume(item: object) -> None:
         result = step(usable(b.env[key]), item)
         b.env[key] = result
 
@@ -184,15 +186,15 @@ def accumulate(b: Builder, value: Any, start: Any, step: Callable[[Any, Any], An
     return usable(b.env.pop(key))
 
 
-def exists(b: Builder, value: Any, test: Callable[[Any], Any]) -> Any:
+def exists(b: Builder, value: object, test: Callable[[object], Operand]) -> Operand:
     def search(found: Label) -> bool:
         each(b, value, lambda item: b.leave_if(test(item), found, True))
         return False
 
-    return b.block(search)
+    return b.operand(b.block(search))
 
 
-def length(b: Builder, value: Any) -> Any:
+def length(b: Builder, value: object) -> Operand:
     if is_plain(value):
         return fold(b, len, value)
     if isinstance(value, Range) and isinstance(value.step, int):
@@ -204,31 +206,33 @@ def length(b: Builder, value: Any) -> Any:
     if isinstance(value, Fixed | ListRef):
         return len(items_of(b, value, "len of"))
     if isinstance(value, Range) or (isinstance(value, Stream) and value.kind):
-        return accumulate(b, value, 0, lambda count, _: apply(b, "add", count, 1))
+        return b.operand(accumulate(b, value, 0, lambda count, _: apply(b, "add", count, 1)))
     raise Unsupported(f"len of {describe(value)}")
 
 
-def truth(b: Builder, value: Any) -> Any:
+def truth(b: Builder, value: object) -> Operand:
     """An integer that is zero where the value is false."""
     if is_plain(value):
         return bool(value)
     if is_number(value):
         return value
     if isinstance(value, Choice) and all(map(is_plain, value.options)):
-        return tables.pick(b, list(map(bool, value.options)), value.index)
+        return tables.pick_integer(b, list(map(bool, value.options)), value.index)
     if isinstance(value, Fixed | ListRef | Range) or (isinstance(value, Stream) and value.kind):
         return length(b, value)
     raise Unsupported(f"the truth of {describe(usable(value))}")
 
 
-def equal(b: Builder, left: Any, right: Any) -> Any:
+def equal(b: Builder, left: object, right: object) -> Operand:
     if is_plain(left) and is_plain(right):
         return bool(left == right)
     if is_number(left) and is_number(right):
         return apply(b, "eq", left, right)
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Choice) and is_plain(other) and all(map(is_plain, one.options)):
-            return tables.pick(b, [bool(option == other) for option in one.options], one.index)
+            return tables.pick_integer(
+                b, [bool(option == other) for option in one.options], one.index
+            )
         if is_number(one) and (other is None or type(other) in (str, tuple, Fixed, ListRef)):
             return False
     rows = fixed(b, left), fixed(b, right)
@@ -237,34 +241,35 @@ def equal(b: Builder, left: Any, right: Any) -> Any:
     if rows[0].kind is not rows[1].kind or len(rows[0].items) != len(rows[1].items):
         return False
     tests = [equal(b, x, y) for x, y in zip(rows[0].items, rows[1].items, strict=True)]
-    return functools.reduce(functools.partial(apply, b, "and"), tests, True)
+    always: Operand = True
+    return functools.reduce(functools.partial(apply, b, "and"), tests, always)
 
 
-def precedes(b: Builder, name: Comparison, left: Any, right: Any) -> Any:
+def precedes(b: Builder, name: Comparison, left: object, right: object) -> Operand:
     """`left < right` for "lt", `left <= right` for "le"."""
     if is_plain(left) and is_plain(right):
-        return fold(b, getattr(operator, name), left, right)
+        return bool(fold(b, getattr(operator, name), left, right))
     # An int is compared with a float exactly, so 1e9 is as good as 10**9.
     left, right = (int(v) if type(v) is float and v.is_integer() else v for v in (left, right))
     ours, theirs = fixed(b, left), fixed(b, right)
     if ours is None or theirs is None or ours.kind is not theirs.kind:
         return apply(b, name, left, right)
 
-    def compare(done: Label) -> Any:
+    def compare(done: Label) -> object:
         for x, y in zip(ours.items, theirs.items, strict=False):
             b.leave_if(apply(b, "ne", x, y), done, apply(b, "lt", x, y))
         return apply(b, name, len(ours.items), len(theirs.items))
 
-    return b.block(compare)
+    return b.operand(b.block(compare))
 
 
-def is_none(b: Builder, value: Any) -> Any:
+def is_none(b: Builder, value: object) -> Operand:
     if isinstance(value, Choice):
-        return tables.pick(b, [option is None for option in value.options], value.index)
+        return tables.pick_integer(b, [option is None for option in value.options], value.index)
     return value is None
 
 
-def contains(b: Builder, container: Any, value: Any) -> Any:
+def contains(b: Builder, container: object, value: object) -> Operand:
     if is_plain(container) and is_plain(value):
         return fold(b, operator.contains, container, value)
     if (steps := as_range(b, container)) and isinstance(steps.step, int):
@@ -274,7 +279,7 @@ def contains(b: Builder, container: Any, value: Any) -> Any:
             inside = apply(b, "le", value, steps.start), apply(b, "lt", steps.stop, value)
         offset = apply(b, "mod", apply(b, "sub", value, steps.start), steps.step)
         return apply(b, "and", apply(b, "and", *inside), negation(b, offset))
-    is_short = type(container) in (tuple, list) and len(container) <= 4
+    is_short = (type(container) is tuple or type(container) is list) and len(container) <= 4
     if not is_short and (table := tables.as_choice(container, (list, tuple, set, frozenset, dict))):
         return apply(b, "le", 0, tables.find(b, table, key_of(b, value)))
     if is_constant(container) and not is_short:
@@ -282,11 +287,11 @@ def contains(b: Builder, container: Any, value: Any) -> Any:
     return exists(b, container, lambda item: equal(b, value, item))
 
 
-def key_of(b: Builder, value: Any) -> Any:
+def key_of(b: Builder, value: object) -> object:
     return (isinstance(value, Choice) and fixed(b, value)) or value
 
 
-def subscript(b: Builder, container: Any, index: Any) -> Any:
+def subscript(b: Builder, container: object, index: object) -> object:
     if is_plain(container) and (is_plain(index) or type(index) is slice):
         return fold(b, operator.getitem, container, index)
     if table := tables.as_choice(container, (dict,)):
@@ -301,7 +306,7 @@ def subscript(b: Builder, container: Any, index: Any) -> Any:
         return remade(b, row.kind, found) if type(index) is slice else usable(found)
     place = tables.checked_index(b, index, len(row.items))
 
-    def choose(done: Label) -> Any:
+    def choose(done: Label) -> object:
         for i, item in enumerate(row.items[:-1]):
             b.leave_if(apply(b, "eq", place, i), done, item)
         return row.items[-1] if row.items else b.end("fail")

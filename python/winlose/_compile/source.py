@@ -1,6 +1,6 @@
 """Finding a function's syntax tree, where `inspect.getsource` often cannot.
 
-Any text may be tried, because one is trusted only if it compiles to the function's own bytecode.
+object text may be tried, because one is trusted only if it compiles to the function's own bytecode.
 """
 
 import __future__
@@ -15,7 +15,7 @@ import textwrap
 import types
 import warnings
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .values import Unsupported
 
@@ -36,7 +36,8 @@ class Source(NamedTuple):
     offset: int
 
 
-def _meaning(code: types.CodeType) -> Any:
+def _fingerprint(code: types.CodeType) -> object:
+    """What the code does, apart from where it was compiled."""
     steps = list(dis.get_instructions(code))
     kept = [step for step in steps if step.opname not in _INCIDENTAL]
     places, place = {}, 0
@@ -54,9 +55,9 @@ def _meaning(code: types.CodeType) -> Any:
     return operations, counts, code.co_flags & _FLAGS, code.co_varnames, code.co_freevars
 
 
-def _constant(value: Any) -> Any:
+def _constant(value: object) -> object:
     if isinstance(value, types.CodeType):
-        return _meaning(value)
+        return _fingerprint(value)
     if isinstance(value, tuple | frozenset):
         return type(value)(map(_constant, value))
     return type(value), value
@@ -67,18 +68,20 @@ def _inner_codes(code: types.CodeType) -> list[types.CodeType]:
 
 
 def _compiles_to(node: FunctionNode, code: types.CodeType) -> bool:
-    module: Any = ast.parse(f"def outer({', '.join(code.co_freevars)}): pass")
+    module = ast.parse(f"def outer({', '.join(code.co_freevars)}): pass")
+    [wrapper] = module.body
+    assert isinstance(wrapper, ast.FunctionDef)
     body: list[ast.stmt] = [node] if isinstance(node, ast.FunctionDef) else [ast.Expr(node)]
     if isinstance(node, ast.FunctionDef) and node.name not in code.co_freevars:
         body.insert(0, ast.Global([node.name]))
-    module.body[0].body = [s if s is node else ast.copy_location(s, node) for s in body]
+    wrapper.body = [s if s is node else ast.copy_location(s, node) for s in body]
     flags = code.co_flags & __future__.annotations.compiler_flag
     try:
         outer = _inner_codes(compile(module, "", "exec", flags, dont_inherit=True))[0]
     except (SyntaxError, ValueError):
         return False
-    wanted = _meaning(code)
-    return any(c.co_name == code.co_name and _meaning(c) == wanted for c in _inner_codes(outer))
+    wanted = _fingerprint(code)
+    return any(c.co_name == code.co_name and _fingerprint(c) == wanted for c in _inner_codes(outer))
 
 
 def _last_line(code: types.CodeType) -> int:
@@ -86,7 +89,7 @@ def _last_line(code: types.CodeType) -> int:
     return max([code.co_firstlineno, *lines, *map(_last_line, _inner_codes(code))])
 
 
-def _texts(code: types.CodeType, space: dict[str, Any]) -> Iterator[str]:
+def _texts(code: types.CodeType, space: dict[str, object]) -> Iterator[str]:
     lines = linecache.getlines(code.co_filename, space)
     # Its own lines first, as parsing a whole file can take longer than solving the game.
     yield "".join(lines[code.co_firstlineno - 1 : _last_line(code)])
@@ -137,7 +140,7 @@ def _search(code: types.CodeType, texts: Iterator[str]) -> Source | None:
 
 @functools.lru_cache(maxsize=256)
 def _found(code: types.CodeType) -> list[Source]:
-    """Room for the code's source, once that is known."""
+    """A cache slot for the source. Failures are not cached, as the text may yet turn up."""
     return []
 
 

@@ -9,7 +9,7 @@ import math
 import os
 import types
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from . import collecting, library, sequences, tables
 from .arithmetic import apply, fold, select
@@ -28,20 +28,19 @@ from .values import (
     Unsupported,
     Unusable,
     describe,
-    is_constant,
     is_settled,
     make_tuple,
     storable,
 )
 
-OnReturn = Callable[[ast.expr, Scope, Label], Any]
+OnReturn = Callable[[ast.expr, Scope, Label], object]
 _MAX_CALL_DEPTH = 12
 _IMPORTABLE = {"math": math, "itertools": itertools}
 #: Python's own library is not inlined, so that a refusal names the user's line.
 _STANDARD = os.path.dirname(functools.__file__)
 
 
-def _ignore(_: Any) -> None:
+def _ignore(_: object) -> None:
     pass
 
 
@@ -50,8 +49,8 @@ def is_generator(node: FunctionNode) -> bool:
 
 
 def _unwrapped(
-    function: Any, args: list[Any], keywords: dict[str, Any]
-) -> tuple[Any, list[Any], dict[str, Any]]:
+    function: object, args: list[object], keywords: dict[str, object]
+) -> tuple[object, list[object], dict[str, object]]:
     """A user's function as a `Closure`, with the arguments that partials and methods add."""
     if type(function) is functools.partial:
         return _unwrapped(function.func, [*function.args, *args], function.keywords | keywords)
@@ -94,7 +93,7 @@ class Translator(Expressions):
         super().__init__(b)
         self._inlining: list[FunctionNode] = []
 
-    def call(self, function: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
+    def call(self, function: object, args: list[object], keywords: dict[str, object]) -> object:
         function, args, keywords = _unwrapped(function, args, keywords)
         if not isinstance(function, Closure):
             if (key := keywords.get("key")) is not None:
@@ -102,7 +101,7 @@ class Translator(Expressions):
             return library.call(self.b, function, args, keywords)
         values = self._bind(function, args, keywords)
 
-        def result(node: ast.expr, scope: Scope, _: Label) -> Any:
+        def result(node: ast.expr, scope: Scope, _: Label) -> object:
             return self.value(node, scope)
 
         if not is_generator(function.node):
@@ -119,7 +118,12 @@ class Translator(Expressions):
         return self._inlining[-1]
 
     def jump_on_call(
-        self, function: Any, args: list[Any], keywords: dict[str, Any], when: bool, label: Label
+        self,
+        function: object,
+        args: list[object],
+        keywords: dict[str, object],
+        when: bool,
+        label: Label,
     ) -> None:
         self.run(
             function,
@@ -131,9 +135,9 @@ class Translator(Expressions):
 
     def run(
         self,
-        function: Any,
-        args: list[Any],
-        keywords: dict[str, Any],
+        function: object,
+        args: list[object],
+        keywords: dict[str, object],
         on_return: OnReturn,
         on_yield: Consumer | None = None,
         otherwise: Consumer | None = None,
@@ -150,7 +154,9 @@ class Translator(Expressions):
         else:
             raise Unsupported(f"{describe(function)} in place of a plain Python function")
 
-    def _bind(self, function: Closure, args: list[Any], keywords: dict[str, Any]) -> dict[str, Any]:
+    def _bind(
+        self, function: Closure, args: list[object], keywords: dict[str, object]
+    ) -> dict[str, object]:
         bound = fold(self.b, lambda: _parameters(function).bind(*args, **keywords))
         bound.apply_defaults()
         values = dict(bound.arguments)
@@ -161,10 +167,10 @@ class Translator(Expressions):
     def _inline(
         self,
         function: Closure,
-        values: dict[str, Any],
+        values: dict[str, object],
         on_return: OnReturn,
         on_yield: Consumer | None = None,
-    ) -> Any:
+    ) -> object:
         node, b = function.node, self.b
         if node in self._inlining or len(self._inlining) > _MAX_CALL_DEPTH:
             raise Unsupported(f"the recursive call of {getattr(node, 'name', 'a lambda')}")
@@ -206,7 +212,7 @@ class Translator(Expressions):
     def _as_seen_by(self, callers: list[FunctionNode], consume: Consumer) -> Consumer:
         """The loop that reads a generator is the caller's code, and may call it again."""
 
-        def outside(item: Any) -> None:
+        def outside(item: object) -> None:
             with self._within(callers):
                 consume(item)
 
@@ -238,12 +244,13 @@ class Translator(Expressions):
         """The statements are run now for their other effects, and again at each reading."""
         b, function, others = self.b, self.current_function, list(scope.collecting)
         before, risks, exits = dict(b.env), b.risks, b.exits()
-        first: Any = nodes[0]
+        made = nodes[0].value if isinstance(nodes[0], ast.Assign | ast.AnnAssign) else None
+        assert made
 
         def fill(scope: Scope, consume: Consumer) -> None:
             scope.collecting[name] = lambda item: consume(sequences.lasting(b, item))
             try:
-                each(b, self.value(first.value, scope), scope.collecting[name])
+                each(b, self.value(made, scope), scope.collecting[name])
                 self._statements(nodes[1:], scope)
             finally:
                 del scope.collecting[name]
@@ -313,7 +320,9 @@ class Translator(Expressions):
                 self._augment(node, scope)
             case ast.Return(value=ast.IfExp(test, yes, no)):
                 # Apart, the two results need not be of one type.
-                ways: list[Any] = [[ast.copy_location(ast.Return(way), way)] for way in (yes, no)]
+                ways: list[list[ast.stmt]] = [
+                    [ast.copy_location(ast.Return(way), way)] for way in (yes, no)
+                ]
                 self._translate(ast.If(test, *ways), scope)
             case ast.Return():
                 scope.on_return(node.value or ast.copy_location(ast.Constant(None), node), scope)
@@ -366,7 +375,7 @@ class Translator(Expressions):
 
         if isinstance(node, ast.For):
 
-            def take(item: Any) -> None:
+            def take(item: object) -> None:
                 self.assign(node.target, item, scope)
                 b.block(body)
 
@@ -389,7 +398,7 @@ class Translator(Expressions):
             old = self.value(target, scope)
         if isinstance(old, ListRef) and isinstance(node.op, ast.Add):
             self.call(Method(old, "extend"), [self.value(node.value, scope)], {})
-            new = old
+            new: object = old
         elif sequences.kind_of(old) is list:
             raise Unsupported("changing the length of a list")
         else:
@@ -399,7 +408,7 @@ class Translator(Expressions):
         else:
             self.assign(target, new, scope)
 
-    def assign(self, target: ast.expr, value: Any, scope: Scope) -> None:
+    def assign(self, target: ast.expr, value: object, scope: Scope) -> None:
         match target:
             case ast.Name():
                 scope.store(self.b, target.id, value)
@@ -413,7 +422,7 @@ class Translator(Expressions):
             case _:
                 raise Unsupported("assigning to an attribute")
 
-    def _unpacked(self, targets: list[ast.expr], value: Any) -> list[Any]:
+    def _unpacked(self, targets: list[ast.expr], value: object) -> list[object]:
         b = self.b
         star = next((i for i, t in enumerate(targets) if isinstance(t, ast.Starred)), None)
         table = isinstance(value, Choice) and tables.as_choice(value, tables.SEQUENCES)
@@ -430,7 +439,7 @@ class Translator(Expressions):
             items[star : star + spare + 1] = [b.new_list(items[star : star + spare + 1])]
         return items
 
-    def _store_item(self, holder: Any, index: Any, value: Any) -> None:
+    def _store_item(self, holder: object, index: object, value: object) -> None:
         b = self.b
         if not isinstance(holder, ListRef):
             raise Unsupported(
@@ -438,7 +447,7 @@ class Translator(Expressions):
             )
         items = items_of(b, holder, "changing")
         place = tables.checked_index(b, index, len(items))
-        if is_constant(place):
+        if isinstance(place, int):
             items[place] = value
         else:
             items = [

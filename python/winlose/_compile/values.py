@@ -1,15 +1,15 @@
 """What an expression can stand for while a rule is translated.
 
-An integer is a `Var` or a Python int. Any other object that is not a `Partial` is a constant.
+An integer is a `Var` or a Python int. object other object that is not a `Partial` is a constant.
 """
 
 import dataclasses
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeGuard
 
 from .ir import Operand, Var
 
-Consumer = Callable[[Any], None]
+Consumer = Callable[[object], None]
 #: The longest tuple or list whose items are kept in variables.
 MAX_FIXED = 64
 
@@ -32,7 +32,7 @@ class Partial:
 class Fixed(Partial):
     """A tuple, or a list that may no longer be changed, of known length."""
 
-    items: tuple[Any, ...]
+    items: tuple[object, ...]
     kind: type = tuple
     #: The list that this is a copy of, which the rule may go on to change.
     origin: "ListRef | None" = None
@@ -47,7 +47,7 @@ class ListRef(Partial):
 class Choice(Partial):
     """One of several constants."""
 
-    options: list[Any]
+    options: Sequence[Any]
     index: Operand
 
 
@@ -63,27 +63,27 @@ class Stream(Partial):
     """Items that can only be iterated over."""
 
     #: Emits the loop, with the consumer's code as its body.
-    each: Callable[[Consumer], None]
+    each: Callable[[Consumer], object]
     #: `list` or `tuple`; None for an iterator, which can be read only once.
     kind: type | None = None
     #: Gives the items without a loop, or None if their number is not known.
-    listed: Callable[[], list[Any] | None] = lambda: None
+    listed: Callable[[], list[object] | None] = lambda: None
     #: It reads nothing that could change, so it gives the same items whenever it is run.
     is_settled: bool = False
     is_generator: bool = False
     #: For a generator function, like `each`, but also handing on the syntax of each `return`.
-    run: Callable[[Consumer, Any], None] | None = None
+    run: Callable[[Consumer, Callable[..., object]], object] | None = None
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Method(Partial):
-    receiver: Any
+    receiver: object
     name: str
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SumOf(Partial):
-    parts: tuple[Any, ...]
+    parts: tuple[object, ...]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -111,22 +111,26 @@ class Unusable(Partial):
 class Callback(Partial):
     """A function given to a builtin."""
 
-    call: Callable[[Any], Any]
+    call: Callable[[object], object]
 
 
-def is_number(value: Any) -> bool:
+def is_number(value: object) -> TypeGuard[Operand]:
     return type(value) in (Var, int, bool)
 
 
-def is_constant(value: Any) -> bool:
+def is_integer(value: object) -> TypeGuard[int]:
+    return type(value) in (int, bool)
+
+
+def is_constant(value: object) -> bool:
     return not isinstance(value, Var | Partial)
 
 
-def is_iterator(value: Any) -> bool:
+def is_iterator(value: object) -> TypeGuard[Stream]:
     return isinstance(value, Stream) and value.kind is None
 
 
-def is_settled(value: Any) -> bool:
+def is_settled(value: object) -> bool:
     """Whether nothing that the rule does later can change the value."""
     if isinstance(value, Fixed):
         return all(map(is_settled, value.items))
@@ -137,7 +141,7 @@ def is_settled(value: Any) -> bool:
     return not isinstance(value, Partial) or isinstance(value, Range | Choice)
 
 
-def describe(value: Any) -> str:
+def describe(value: object) -> str:
     if isinstance(value, Choice):
         return " or ".join(sorted({describe(option) for option in value.options[:100]}))
     if isinstance(value, Fixed | Stream):
@@ -148,13 +152,13 @@ def describe(value: Any) -> str:
     return f"{'an' if name[0] in 'aeiouAEIO' else 'a'} {name}"
 
 
-def storable(items: Iterable[Any]) -> tuple[Any, ...]:
+def storable(items: Iterable[object]) -> tuple[object, ...]:
     items = tuple(items)
     if any(map(is_iterator, items)):
         raise Unsupported("an iterator kept anywhere but in one variable")
     return items
 
 
-def make_tuple(items: Iterable[Any]) -> Any:
+def make_tuple(items: Iterable[object]) -> object:
     items = storable(items)
     return items if all(map(is_constant, items)) else Fixed(items)
