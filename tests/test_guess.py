@@ -1,14 +1,18 @@
 """Laws found from tables alone."""
 
+import inspect
 import pickle
 import random
 import runpy
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 
 import winlose as wl
+from winlose._laws.guess.forms import write
+from winlose._laws.guess.tree import Constant, Coordinate, Op, Operation, evaluator
 from winlose.games import (
     chocolate,
     euclid,
@@ -178,6 +182,53 @@ def test_a_guess_is_for_its_own_number_of_heaps():
     assert nim.prove(guess).status == "proved"
     with pytest.raises(TypeError, match="2 positional"):
         guess(1, 1, 5)
+
+
+def test_a_coordinate_may_be_named_like_a_function():
+    game = wl.game(lambda min, max: [(min - 1, max - 1)] if min and max else [])
+    guess = game.guess(range(30), range(30), **PATIENT)
+    assert "min(" in str(guess) and str(inspect.signature(guess)) == "(min, max)"
+    assert guess(7, 10**30) is pasted(guess, game.coordinates, (7, 10**30)) is True
+    assert game.prove(guess).status == "proved"
+
+
+def test_a_guess_is_proved_with_its_exceptions():
+    game = wl.game(lambda n: wl.LOSS if n == 3 else wl.WIN if n % 7 or n == 14 else wl.LOSS)
+    guess = game.guess(range(400), **PATIENT)
+    assert guess.exceptions == {3: False, 14: True}
+    assert game.prove(guess).status == "proved"
+
+
+TESTS = {"not": 1, "and": 2, "or": 2, "differ": 2}
+UNARY = "abs isqrt lowbit oddpart bitlength bitcount zeckendorf prime square fibonacci"
+NUMBERS = {
+    "leadingdigit": [(3,), (10,)],
+    "power": [(2,), (6,)],
+    "lookup": [(4, -1, 0)],
+    "residue": [(3, 1), (7, 0, 2, 3, 5, 6)],
+    "slope": [(1, 5, 2), (0, 2, 1), (3, 0, 2), (-1, 5, 2)],
+    "boundary": [(1, 5, 2), (0, 2, 1), (3, 0, 2), (-1, 5, 2)],
+}
+
+
+def trees_of(op):
+    a, b = Coordinate(0, "abs"), Coordinate(1, "range")
+    tests = Operation("atmost", (a, b)), Operation("residue", (b,), (2, 0))
+    args = (Operation("add", (a, Constant(2))), b)
+    if op in TESTS or op == "if":
+        args = (tests[0], *args) if op == "if" else tests[: TESTS[op]]
+    elif op in UNARY.split() or (op in NUMBERS and op != "boundary"):
+        args = args[:1]
+    return [Operation(op, args, numbers) for numbers in NUMBERS.get(op, [()])]
+
+
+@pytest.mark.parametrize("op", get_args(Op))
+def test_each_operation_means_what_its_formula_says(op):
+    for tree in trees_of(op):
+        pasted = compile(write(tree, "python", hidden=("abs", "range")), "", "eval")
+        for a in [*range(-2, 150), 2**89 - 3, 6**40 - 2]:
+            for b in (1, 2, 7, 60, 10**25):
+                assert evaluator(tree)((a, b)) == eval(pasted, {"abs": a, "range": b})
 
 
 def test_mistakes():

@@ -10,7 +10,7 @@ from ._ask.answers import Answers
 from ._ask.play import END, Player, next_positions
 from ._ask.positions import Positions
 from ._laws.check import check
-from ._laws.guess.evidence import guess
+from ._laws.guess.fitting import guess
 from ._laws.guess.law import Guess
 from ._laws.verify import StrategyCheck
 from ._methods.job import Job

@@ -107,7 +107,7 @@ class Builder:
         self._open: list[Label] = []
         self._emitted = 0
 
-    def finished(self, emit: Callable[[], None]) -> Code:
+    def finished(self, emit: Callable[[], object]) -> Code:
         """All that `emit` emits, as one part of a program."""
         self.code, self.env = [], {}
         try:

@@ -1,6 +1,6 @@
 """Finding a function's syntax tree, where `inspect.getsource` often cannot.
 
-object text may be tried, because one is trusted only if it compiles to the function's own bytecode.
+Any text may be tried, because one is trusted only if it compiles to the function's own bytecode.
 """
 
 import __future__

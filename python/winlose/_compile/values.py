@@ -1,6 +1,6 @@
 """What an expression can stand for while a rule is translated.
 
-An integer is a `Var` or a Python int. object other object that is not a `Partial` is a constant.
+An integer is a `Var` or a Python int. Any other object that is not a `Partial` is a constant.
 """
 
 import dataclasses

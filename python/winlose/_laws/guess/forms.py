@@ -1,13 +1,16 @@
 """A law's tree written out: as Python, in words, and as LaTeX."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
 
-Tree = tuple[str, Sequence[int], Sequence[Any]]
+from .tree import PRIME_BASES, Constant, Coordinate, Node, Op, Operation
+
 Style = Literal["python", "words", "latex"]
-_STYLES: tuple[Style, ...] = ("python", "words", "latex")
 _MATH = '__import__("math")'
+#: The builtins that the Python forms call.
+_BUILTINS = {"abs", "all", "any", "len", "max", "min", "next", "pow", "range"}
 
 # How tightly things bind.
 _IF, _OR, _AND, _NOT, _COMPARE, _BITS, _SUM, _PRODUCT, _ATOM = range(9)
@@ -44,7 +47,7 @@ _LEAST_TERM = (
     "(lambda x, f=[1, 2]: ([f.append(f[-1] + f[-2]) for _ in range(2 * x.bit_length() - len(f))], "
     "min([t for t in f[::-1] if t <= x and (x := x - t) >= 0] or [0]))[1])({0})"
 )
-_TERMS = {
+_TERMS: dict[Op, _Form] = {
     "add": _infix("+", "+", "+", _SUM, _SUM, _SUM),
     "sub": _infix("-", "−", "-", _SUM, _SUM, _PRODUCT),
     "mul": _infix("*", "·", r"\cdot", _PRODUCT, _ATOM, _ATOM),
@@ -74,12 +77,10 @@ _TERMS = {
         (_OR, _OR, _OR),
     ),
 }
-#: The strong test to these bases is exact below 3 × 10²⁴.
-_BASES = "(2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)"
 _IS_PRIME = (
     "(lambda x: x > 1 and all(x == p or (lambda s: pow(p, x - 1 >> s, x) == 1 or "
     "any(pow(p, x - 1 >> i, x) == x - 1 for i in range(1, s + 1)))"
-    f"((x - 1 & 1 - x).bit_length() - 1) for p in {_BASES}))({{0}})"
+    f"((x - 1 & 1 - x).bit_length() - 1) for p in {PRIME_BASES}))({{0}})"
 )
 _IS_SQUARE = f"(lambda x: x >= 0 and {_MATH}.isqrt(x) ** 2 == x)({{0}})"
 _IS_FIBONACCI = (
@@ -110,7 +111,7 @@ def _times(factor: int, text: str) -> str:
     return text if factor == 1 else f"{factor} * {text}"
 
 
-def _numbered_term(op: str, numbers: Sequence[int]) -> _Form:
+def _numbered_term(op: Op, numbers: Sequence[int]) -> _Form:
     if op == "lookup":
         entries, size = ", ".join(map(str, numbers)), len(numbers)
         latex = rf"({entries})_{{{{{{0}} \bmod {size}}}}}"
@@ -151,7 +152,7 @@ def _boundary(numbers: Sequence[int], negated: bool) -> _Form:
     )
 
 
-def _test(op: str, numbers: Sequence[int], negated: bool) -> _Form:
+def _test(op: Op, numbers: Sequence[int], negated: bool) -> _Form:
     if op in ("equal", "atmost"):
         signs = {
             "equal": [("==", "=", "="), ("!=", "≠", r"\ne")],
@@ -187,7 +188,7 @@ def _test(op: str, numbers: Sequence[int], negated: bool) -> _Form:
     return _property(python, what, negated)
 
 
-def _connective(op: str, negated: bool) -> _Form:
+def _connective(op: Op, negated: bool) -> _Form:
     if op == "differ":
         words = "exactly one of ({0}) and ({1}) holds"
         latex = r"\text{{exactly one of }}({0})\text{{ and }}({1})\text{{ holds}}"
@@ -197,40 +198,36 @@ def _connective(op: str, negated: bool) -> _Form:
 
 
 def write(
-    tree: Tree, names: Sequence[str], style: Style, negated: bool = False, needs: int = _IF
+    node: Node, style: Style, negated: bool = False, hidden: Collection[str] = (), needs: int = _IF
 ) -> str:
-    """`names` are those of the table's axes. Negations are pushed down into the tests."""
-    op, numbers, args = tree
-    flips = [False] * len(args)
+    """Negations are pushed down into the tests. Coordinates have taken the names `hidden`."""
+    if isinstance(node, Coordinate):
+        escaped = node.name.replace("_", r"\_")
+        return rf"\mathit{{{escaped}}}" if style == "latex" else node.name
+    if isinstance(node, Constant):
+        return f"({node.value})" if node.value < 0 and needs > _SUM else str(node.value)
+    op, args, flips = node.op, node.args, [False] * len(node.args)
     if op == "not":
-        return write(args[0], names, style, not negated, needs)
-    if op == "coordinate":
-        name = names[numbers[0]]
-        return rf"\mathit{{{escaped(name)}}}" if style == "latex" else name
-    if op == "constant":
-        return f"({numbers[0]})" if numbers[0] < 0 and needs > _SUM else str(numbers[0])
-    if op == "mul" and args[1][0] == "constant":
-        args = args[::-1]
+        return write(args[0], style, not negated, hidden, needs)
     if op in _TERMS:
         form = _TERMS[op]
-        if op in ("xor", "bitand", "bitor") and args[0][0] == op:
+        if op in ("xor", "bitand", "bitor") and isinstance(args[0], Operation) and args[0].op == op:
             form = form._replace(needs=(_BITS, _ATOM))
     elif op in ("lookup", "leadingdigit", "slope"):
-        form = _numbered_term(op, numbers)
+        form = _numbered_term(op, node.numbers)
     elif op in ("and", "or", "differ"):
         form, flips = _connective(op, negated), [negated, negated and op != "differ"]
-    elif op == "atmost" and args[1][0] == "slope":
-        form, args = _boundary(args[1][1], negated), [args[0], args[1][2][0]]
+    elif op == "boundary":
+        form = _boundary(node.numbers, negated)
     else:
-        form = _test(op, numbers, negated)
+        form = _test(op, node.numbers, negated)
+    template: str = getattr(form, style)
+    for name in _BUILTINS.intersection(hidden):
+        template = re.sub(rf"\b{name}\(", f'__import__("builtins").{name}(', template)
     is_call = style != "python" and form.words.endswith("({0})")
     inner = zip(args, flips, form.needs, strict=False)
-    text: str = form[_STYLES.index(style)].format(  # type: ignore[union-attr]
-        *(write(arg, names, style, flip, _IF if is_call else need) for arg, flip, need in inner)
+    text = template.format(
+        *(write(arg, style, flip, hidden, _IF if is_call else need) for arg, flip, need in inner)
     )
     is_bracketed = style != "python" and op in ("div", "slope")
     return f"({text})" if form.binding < needs and not is_bracketed else text
-
-
-def escaped(name: str) -> str:
-    return name.replace("_", r"\_")

@@ -2,15 +2,15 @@
 
 import dataclasses
 import functools
+import inspect
 import operator
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from winlose._compile.source import carry_source
-from winlose._model.text import brief
+from winlose._model.text import brief, count
 
-from .forms import Style, Tree, write
+from .forms import Style, write
+from .tree import Constant, Coordinate, Node, Operation, evaluator
 
 _SUBJECTS = {"outcome": "The outcome", "grundy": "The Grundy value", "remoteness": "The remoteness"}
 
@@ -32,11 +32,13 @@ class Guess:
     #: The number of positions that it was not fitted to, and agrees with.
     confirmed: int
     #: The answers where the law fails, by the values of the table's axes. The formula has them.
-    exceptions: dict[Any, Any]
-    _tree: Tree
+    exceptions: dict[Any, int]
+    #: The coordinates that it takes, where `inspect.signature` looks for them.
+    __signature__: inspect.Signature
+    _required: int
+    _law: Node
     _is_truth: bool
-    _parameters: str
-    _axes: tuple[str, ...]
+    _axes: tuple[Coordinate, ...]
     #: The fixed coordinates, and the axes that start late or skip values.
     _setting: str
     _fitted: int
@@ -44,14 +46,14 @@ class Guess:
     #: Some positions that do not win are drawn, so they must not be said to lose.
     _has_draws: bool = False
 
-    def _law(self, style: Style, negated: bool = False) -> str:
-        if self._is_truth and self._tree[0] == "constant":
-            return str(bool(self._tree[1][0]))
-        return write(self._tree, self._axes, style, negated)
+    def _text(self, style: Style, negated: bool = False) -> str:
+        hidden = self.__signature__.parameters if style == "python" else ()
+        return write(self._law, style, negated, hidden)
 
     @property
     def _key(self) -> str:
-        return self._axes[0] if len(self._axes) == 1 else f"({', '.join(self._axes)})"
+        names = ", ".join(axis.name for axis in self._axes)
+        return names if len(self._axes) == 1 else f"({names})"
 
     @functools.cached_property
     def formula(self) -> str:
@@ -61,7 +63,7 @@ class Guess:
         >>> nim.guess(range(9), range(9), of="grundy").formula
         'heaps[0] ^ heaps[1]'
         """
-        law = self._law("python")
+        law = self._text("python")
         if self.exceptions and self._is_truth:
             law = f"({law}) != ({self._key} in {{{', '.join(map(repr, self.exceptions))}}})"
         elif self.exceptions:
@@ -69,20 +71,27 @@ class Guess:
         return f"1 if {law} else -1" if self._is_truth and self.of == "outcome" else law
 
     @functools.cached_property
-    def _function(self) -> Callable[..., Any]:
-        source = f"lambda {self._parameters}: {self.formula}"
-        # A law is for one number of heaps, so each `heaps[i]` is a parameter of its own.
-        source = re.sub(r"(\w)\[(\d+)\]", r"\1_\2", source)
-        return carry_source(eval(source, {"__name__": __name__}), source)
+    def _evaluate(self) -> Callable[[Sequence[int]], int]:
+        law, exceptions = evaluator(self._law), self.exceptions
+        key = operator.itemgetter(*(axis.index for axis in self._axes))
+        answers = (-1, 1) if self.of == "outcome" else (False, True)
 
-    @property
-    def __wrapped__(self) -> Callable[..., Any]:
-        """Lets `inspect.signature` see the coordinates."""
-        return self._function
+        def evaluate(at: Sequence[int]) -> int:
+            if exceptions and key(at) in exceptions:
+                return exceptions[key(at)]
+            return answers[bool(law(at))] if self._is_truth else law(at)
 
-    def __call__(self, *coordinates: Any) -> Any:
-        exact = (operator.index(c) if hasattr(c, "__index__") else c for c in coordinates)
-        return self._function(*exact)
+        return evaluate
+
+    def __call__(self, *coordinates: Any) -> int:
+        if not self._required <= len(coordinates) <= len(self.__signature__.parameters):
+            raise TypeError(
+                f"the guess takes {count(self._required, 'positional argument')}, "
+                f"{self.__signature__}, but was given {len(coordinates)}"
+            )
+        return self._evaluate(
+            [operator.index(c) if hasattr(c, "__index__") else c for c in coordinates]
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -91,19 +100,19 @@ class Guess:
         """The words before the law, the law, and those after it."""
         fails = "fails to win" if self._has_draws else "loses"
         if not self._is_truth:
-            subject, law = f"{_SUBJECTS[self.of]} is", self._law(style)
-        elif self._tree[0] == "constant":
-            subject, law = f"The mover always {'wins' if self._tree[1][0] else fails}", ""
+            subject, law = f"{_SUBJECTS[self.of]} is", self._text(style)
+        elif isinstance(self._law, Constant):
+            subject, law = f"The mover always {'wins' if self._law.value else fails}", ""
         else:
             # Say it the way round that needs fewer negations.
             counts = [
-                sum(map(self._law("words", flip).count, ("≠", "∉", " not ")))
+                sum(map(self._text("words", flip).count, ("≠", "∉", " not ")))
                 for flip in (False, True)
             ]
             loses = counts[1] < counts[0]
             subject, law = (
                 f"The mover {fails if loses else 'wins'} exactly when",
-                self._law(style, loses),
+                self._text(style, loses),
             )
         listed = (
             brief(at) if self._is_truth else f"{brief(at)} ({value})"
@@ -126,3 +135,14 @@ class Guess:
         before, law, after = self._parts("latex")
         before, after = (text.replace("$", r"\$") for text in (before, after))
         return f"{before} ${law}${after}" if law else before + after
+
+
+def tree_of(guess: Guess) -> Node:
+    """The whole of a guess, its exceptions included."""
+    tree = guess._law
+    for key, value in guess.exceptions.items():
+        at = zip(guess._axes, key if isinstance(key, tuple) else [key], strict=True)
+        tests = (Operation("equal", (axis, Constant(x))) for axis, x in at)
+        is_there = functools.reduce(lambda a, b: Operation("and", (a, b)), tests)
+        tree = Operation("if", (is_there, Constant(value), tree))
+    return tree

@@ -1,32 +1,47 @@
-"""A second look at the shortest law, which is not always the plainest."""
+"""From the shortest law, as the core gives it, to the plainest tree."""
 
-from .forms import Tree
+from collections.abc import Sequence
+from typing import Literal
+
+from .tree import Constant, Coordinate, Node, Op, Operation
+
+CoreTree = tuple[Op | Literal["coordinate", "constant"], list[int], list["CoreTree"]]
 
 
-def plainer(tree: Tree) -> Tree:
-    """Splits a residue of a gcd or a bitwise or in two, as people and `prove` would have it."""
+def read(tree: CoreTree, axes: Sequence[Coordinate]) -> Node:
     op, numbers, args = tree
-    args = [plainer(arg) for arg in args]
-    if op == "equal" and args[0][0] == "mod" and args[0][2][1][0] == args[1][0] == "constant":
-        term, modulus = args[0][2]
-        split = _split(term, modulus[1][0], {args[1][1][0]})
-    else:
-        split = _split(args[0], numbers[0], set(numbers[1:])) if op == "residue" else None
-    return split or (op, numbers, args)
+    if op == "coordinate":
+        return axes[numbers[0]]
+    if op == "constant":
+        return Constant(numbers[0])
+    return _plainer(Operation(op, tuple(read(arg, axes) for arg in args), tuple(numbers)))
 
 
-def _split(term: Tree, modulus: int, residues: set[int]) -> Tree | None:
-    op, _, args = term
-    if op not in ("gcd", "bitor") or not 2 <= modulus <= 64:
+def _plainer(node: Operation) -> Node:
+    match node:
+        case Operation("mul", (left, Constant() as factor)):
+            return Operation("mul", (factor, left))
+        case Operation("atmost", (a, Operation("slope", (b,), slope))):
+            return Operation("boundary", (a, b), slope)
+        case Operation("equal", (Operation("mod", (term, Constant(modulus))), Constant(residue))):
+            return _split(term, modulus, {residue}) or node
+        case Operation("residue", (term,), (modulus, *residues)):
+            return _split(term, modulus, set(residues)) or node
+    return node
+
+
+def _split(term: Node, modulus: int, residues: set[int]) -> Node | None:
+    """A residue of a gcd or a bitwise or, as a condition on each argument, which Z3 can prove."""
+    if not isinstance(term, Operation) or term.op not in ("gcd", "bitor") or not 2 <= modulus <= 64:
         return None
-    rest = set(range(modulus)) - residues
-    kept = residues if 0 in residues else rest
-    if op == "gcd":
+    kept = residues if 0 in residues else set(range(modulus)) - residues
+    if term.op == "gcd":
         splits = kept == {0}
     else:
         submasks = {r for r in range(modulus) if r | max(kept) == max(kept)}
         splits = modulus.bit_count() == 1 and kept == submasks
     if not splits:
         return None
-    both: Tree = ("and", [], [plainer(("residue", [modulus, *sorted(kept)], [a])) for a in args])
-    return both if kept is residues else ("not", [], [both])
+    tests = (Operation("residue", (arg,), (modulus, *sorted(kept))) for arg in term.args)
+    both = Operation("and", tuple(map(_plainer, tests)))
+    return both if kept is residues else Operation("not", (both,))

@@ -14,8 +14,8 @@ from winlose._compile import ir
 from winlose._compile.ir import Code, Operand, Program, Statement, Var
 from winlose._compile.values import Unsupported
 
-from .integers import absolute, as_integer, as_truth, choose, divided, loaded, operate, refusal
-from .solver import Clock
+from .integers import absolute, as_integer, as_truth, choose, divided, loaded, operate, raises
+from .smt import Clock
 from .terms import Term, Terms, constant, mentions, negated, replaced
 
 #: Loops of a constant length are written out while they make at most this many copies.
@@ -138,9 +138,9 @@ class Run:
     def _set(self, statement: ir.Set, state: _State) -> None:
         variable, op = statement.target, statement.op
         x, y = self._known(statement.left, state), self._known(statement.right, state)
-        if (refused := refusal(self.terms, op, x, y)) is None:
+        if (failure := raises(self.terms, op, x, y)) is None:
             raise Unsupported(_NOT_COUNTING)
-        self._note(Event("fail", self.terms.all(state.path, refused)))
+        self._note(Event("fail", self.terms.all(state.path, failure)))
         if x is None or y is None:
             state.values.pop(variable, None)
         elif op == "load":
@@ -179,7 +179,7 @@ class Run:
             if not values[_MAX_COPIES // self.copies :]:
                 return self._unrolled(counter, values, body, state)
 
-        def is_due(turn: Term) -> Term:
+        def in_range(turn: Term) -> Term:
             value = start + turn * step
             # A step of zero has failed already, but the last turn must exist even then.
             up, down = z3.simplify(step > 0), z3.simplify(step < 0)
@@ -190,7 +190,9 @@ class Run:
         distance, pace = choose(is_up, stop - start, start - stop), choose(is_up, step, -step)
         length = divided(self.terms, z3.simplify(distance - 1), z3.simplify(pace))[0] + 1
         length = z3.If(length < 0, 0, length)
-        return self._loop(body, state, lambda turn: {counter: start + turn * step}, is_due, length)
+        return self._loop(
+            body, state, lambda turn: {counter: start + turn * step}, in_range, length
+        )
 
     def _unrolled(
         self, counter: Var, values: range, body: Code, state: _State | None
@@ -235,13 +237,13 @@ class Run:
         body: Code,
         state: _State,
         own: Callable[[Term], dict[Var, Term]],
-        is_due: Callable[[Term], Term],
+        in_range: Callable[[Term], Term],
         length: Term | None,
     ) -> _State | None:
         terms, turn = self.terms, self.terms.unknown("turn")
         values = self._counting(body, state, turn, own(turn))
         around = terms.all(self.assumption, state.path)
-        reached = terms.all(turn >= 0, is_due(turn))
+        reached = terms.all(turn >= 0, in_range(turn))
         inner = self._inner([turn], terms.all(around, reached), self.lemma)
         end = inner._run(body, _State(terms.true, values | own(turn)))
 
@@ -254,15 +256,15 @@ class Run:
 
         after = None if length is None else at(length, terms.true, values)
         if length is None or inner._ways_out(inner.events):
-            goes_on = terms.all(is_due(turn), end.path if end else terms.false)
+            goes_on = terms.all(in_range(turn), end.path if end else terms.false)
             if length is None:
                 self._require_an_end(body, state, around, turn, goes_on)
             last, is_not_past = self._last_turn(around, turn, goes_on)
             reached = terms.all(reached, is_not_past)
             for label, states in inner.exits.items():
-                left = [at(last, terms.all(is_due(turn), s.path), s.values) for s in states]
+                left = [at(last, terms.all(in_range(turn), s.path), s.values) for s in states]
                 self.exits.setdefault(label, []).extend(left)
-            after = after and self._narrowed(after, negated(is_due(last)))
+            after = after and self._narrowed(after, negated(in_range(last)))
         for event in inner.events:
             condition = terms.all(state.path, reached, event.condition)
             counters = (Counter(turn, length), *event.counters)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import z3
 
+from winlose._compile.ir import Op
 from winlose._compile.values import Unsupported
 
 from .terms import Term, Terms, constant, is_ground, negated, replaced, subterms
@@ -83,7 +84,7 @@ def _masked(x: Term, mask: int) -> Term:
 
 
 def _about_xor(value: Term, x: Term, y: Term) -> Term:
-    """True, but far from all that is true."""
+    """Sound facts about xor, which do not determine it."""
     return z3.And(
         (value == 0) == (x == y),
         (value == x) == (y == 0),
@@ -94,16 +95,16 @@ def _about_xor(value: Term, x: Term, y: Term) -> Term:
     )
 
 
-def _bitwise(terms: Terms, name: str, x: Term, y: Term) -> Term:
+def _bitwise(terms: Terms, op: Op, x: Term, y: Term) -> Term:
     if is_truth(x) and is_truth(y):
         x, y = as_truth(x), as_truth(y)
-        return {"and": terms.all(x, y), "or": terms.any(x, y), "xor": x != y}[name]
+        return {"and": terms.all(x, y), "or": terms.any(x, y), "xor": x != y}[op]
     x, y = map(as_integer, (x, y) if constant(x) is None else (y, x))
     if (mask := constant(y)) is not None:
         both = _masked(x, mask)
-        return {"and": both, "or": x + y - both, "xor": x + y - 2 * both}[name]
+        return {"and": both, "or": x + y - both, "xor": x + y - 2 * both}[op]
     xor = terms.applied(_XOR, _about_xor, x, y)
-    return {"and": (x + y - xor) / 2, "or": (x + y + xor) / 2, "xor": xor}[name]
+    return {"and": (x + y - xor) / 2, "or": (x + y + xor) / 2, "xor": xor}[op]
 
 
 def divided(terms: Terms, x: Term, y: Term) -> tuple[Term, Term]:
@@ -186,24 +187,24 @@ def loaded(terms: Terms, table: bytes, index: Term) -> Term:
     return among(runs)
 
 
-def refusal(terms: Terms, name: str, x: Term | None, y: Term | None) -> Term | None:
+def raises(terms: Terms, op: Op, x: Term | None, y: Term | None) -> Term | None:
     """Where Python would raise. None if that rests on an operand that is not known."""
-    if name not in ("floordiv", "mod", "shl", "shr", "isqrt"):
+    if op not in ("floordiv", "mod", "shl", "shr", "isqrt"):
         return terms.false
-    operand = x if name == "isqrt" else y
+    operand = x if op == "isqrt" else y
     if operand is None:
         return None
-    test = "eq" if name in ("floordiv", "mod") else "lt"
+    test: Op = "eq" if op in ("floordiv", "mod") else "lt"
     return operate(terms, test, operand, terms.integer(0))
 
 
-def operate(terms: Terms, name: str, x: Term, y: Term) -> Term:
-    result = _operate(terms, name, x, y)
+def operate(terms: Terms, op: Op, x: Term, y: Term) -> Term:
+    result = _operate(terms, op, x, y)
     return result if constant(x) is None or constant(y) is None else z3.simplify(result)
 
 
-def _operate(terms: Terms, name: str, x: Term, y: Term) -> Term:
-    match name:
+def _operate(terms: Terms, op: Op, x: Term, y: Term) -> Term:
+    match op:
         case "copy":
             return x
         case "eq":
@@ -211,9 +212,9 @@ def _operate(terms: Terms, name: str, x: Term, y: Term) -> Term:
         case "ne":
             return negated(_equal(x, y))
         case "and" | "or" | "xor":
-            return _bitwise(terms, name, x, y)
+            return _bitwise(terms, op, x, y)
     x, y = as_integer(x), as_integer(y)
-    match name:
+    match op:
         case "add":
             return x + y
         case "sub":
@@ -229,13 +230,13 @@ def _operate(terms: Terms, name: str, x: Term, y: Term) -> Term:
         case "max":
             return z3.If(x < y, y, x)
         case "floordiv" | "mod":
-            return divided(terms, x, y)[name == "mod"]
+            return divided(terms, x, y)[op == "mod"]
         case "shl" | "shr":
             if (places := constant(y)) is None or places > _MAX_SHIFT:
                 raise Unsupported("a shift by anything but a small constant")
-            return x * 2 ** max(places, 0) if name == "shl" else x / 2 ** max(places, 0)
+            return x * 2 ** max(places, 0) if op == "shl" else x / 2 ** max(places, 0)
         case "isqrt":
             return terms.applied("py.isqrt", _about_root, x)
         case "gcd":
             return _gcd(x, y)
-    raise Unsupported(name)
+    raise Unsupported(op)

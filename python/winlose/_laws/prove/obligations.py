@@ -10,7 +10,7 @@ from winlose._compile.ir import Code, Program
 from . import quadratic, witnesses
 from .execution import Event, Lemma, Run
 from .integers import with_shared_remainders
-from .solver import Clock
+from .smt import Clock
 from .terms import Term, Terms, exists, negated, replaced
 
 #: SMT-LIB has its own meaning for these.
@@ -22,7 +22,7 @@ _RESERVED |= {"mod", "par", "rem", "select", "store", "true", "xor"}
 class Goal:
     statement: str
     #: Ways to break it. The last is exact; any before it are easier, and have more solutions.
-    breaches: Sequence[Term]
+    violations: Sequence[Term]
     #: Facts of number theory, which are added if the solver does not manage without.
     lemmas: Sequence[Term] = ()
 
@@ -96,8 +96,8 @@ class Obligations:
     def nothing_raises(self) -> Goal:
         terms = self.terms
         inside = terms.all(self._possible, self._might(self._rule + self._claim, "fail"))
-        breach = terms.all(self._natural, terms.any(self._might(self._guard, "fail"), inside))
-        return Goal("the rules and the claim raise no exception", [breach])
+        violation = terms.all(self._natural, terms.any(self._might(self._guard, "fail"), inside))
+        return Goal("the rules and the claim raise no exception", [violation])
 
     def never(self, kind: str, statement: str) -> Goal:
         return self._goal(statement, self._might(self._rule, kind))
@@ -112,7 +112,7 @@ class Obligations:
         goes_on = self._does(self._outside, "move", "split", "fail", "beyond", "DRAW")
         return self._goal(
             "a move to a negative coordinate ends the game",
-            *self.stays_natural().breaches,
+            *self.stays_natural().violations,
             replaced(goes_on, self.here, self.there),
         )
 
@@ -125,8 +125,8 @@ class Obligations:
         wrong = z3.If(self._wins, self._might(self._rule, lost), self._might(self._rule, won))
         is_stated = any(event.kind in (won, lost) for event in self._rule)
         statement = "the claim agrees with each result that the rule states"
-        breach = self.terms.all(self._possible, wrong) if is_stated else self.terms.false
-        return Goal(statement, [breach], self._lemmas)
+        violation = self.terms.all(self._possible, wrong) if is_stated else self.terms.false
+        return Goal(statement, [violation], self._lemmas)
 
     def _in_play(self, is_winning: bool) -> Term:
         stated = self._does(self._rule, "WIN", "LOSS")
@@ -145,19 +145,19 @@ class Obligations:
     def losers_stay_lost(self) -> Goal:
         terms = self.terms
         joins = (terms.all(m.condition, negated(self._wins_at(m.target))) for m in self._moves)
-        breach = terms.all(self._possible, negated(self._wins), terms.any(*joins))
-        return Goal("no move joins two losing positions", [breach], self._lemmas)
+        violation = terms.all(self._possible, negated(self._wins), terms.any(*joins))
+        return Goal("no move joins two losing positions", [violation], self._lemmas)
 
     def winners_can_win(self) -> Goal:
         terms = self.terms
         good = [terms.all(m.condition, negated(self._wins_at(m.target))) for m in self._moves]
-        breaches = self._none_of(self._must_win(), good, ())
+        violations = self._none_of(self._must_win(), good, ())
         if self._lemmas:
             pairs = zip(self._moves, good, strict=True)
             helped = [z3.Implies(self._lemmas_at(move.target), g) for move, g in pairs]
             with_lemmas = self._none_of(self._must_win(), helped, ())
-            breaches = [*breaches[:-1], *with_lemmas]
-        return Goal("each winning position has a move to a losing one", breaches, self._lemmas)
+            violations = [*violations[:-1], *with_lemmas]
+        return Goal("each winning position has a move to a losing one", violations, self._lemmas)
 
     def strategy_wins(self, strategy: Program) -> list[Goal]:
         terms, due = self.terms, self._must_win()
@@ -186,8 +186,8 @@ class Obligations:
         exact = terms.all(given, *(negated(exists(m.turns, w)) for m, w in pairs))
         if not any(move.counters for move in self._moves):
             return [exact]
-        breaches = []
+        violations = []
         for hints in witnesses.hints(terms, given, target):
             tried = (x for m, w in pairs for x in witnesses.instances(m, w, hints))
-            breaches.append(terms.all(given, *map(negated, tried)))
-        return [*breaches, exact]
+            violations.append(terms.all(given, *map(negated, tried)))
+        return [*violations, exact]

@@ -8,10 +8,11 @@ import contextlib
 import dataclasses
 import inspect
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from winlose._compile import unbounded
 from winlose._compile.values import Unsupported
+from winlose._laws.guess.law import Guess, tree_of
 from winlose._laws.verify import wants_previous
 from winlose._methods.builtin import BuiltinRule
 from winlose._methods.shortcut import ClassicRule
@@ -22,17 +23,18 @@ from winlose._rule.options import Function, check_timeout
 from winlose._rule.signature import Signature, require_function
 
 from . import termination
-from .evidence import Coordinates, Evidence
-from .ledger import Ledger
+from .counterexamples import Coordinates, Refuter
+from .formula import of_law
 from .obligations import Goal, Obligations
-from .solver import Answer, Clock, OutOfTime
+from .prover import Prover
+from .smt import Answer, Clock, OutOfTime
 from .terms import Term, Terms, negated
 
 if TYPE_CHECKING:
     from winlose._game import Game
 
-#: What a proof cannot take: the event, the obligation that it never happens, and the way round.
-_OBSTACLES = (
+#: Events that a proof rules out: each with its obligation, and what to say where it happens.
+_SIDE_CONDITIONS = (
     (
         "beyond",
         "every position is within the bound",
@@ -52,15 +54,13 @@ class _Refuted(Exception):
     """The argument is the verdict."""
 
 
-def prove(game: "Game", claim: Any, strategy: Function | None, timeout: float) -> Verdict:
+def prove(game: "Game", claim: Function, strategy: Function | None, timeout: float) -> Verdict:
     check_timeout(timeout)
     if not callable(claim):
         hint = "; guess gives None when it finds no law" if claim is None else ""
         raise TypeError(f"prove takes the claim first, a function, not {brief(claim)}{hint}")
-    if hasattr(claim, "_function"):
-        if claim.of != "wins":
-            raise ValueError(f"prove takes a claim about who wins, but this guess is of {claim.of}")
-        claim = claim._function
+    if isinstance(claim, Guess) and claim.of != "wins":
+        raise ValueError(f"prove takes a claim about who wins, but this guess is of {claim.of}")
     names = _names(game._positions.signature, claim)
     require_function("the claim", claim, names)
     if strategy is not None and game._options.start is None:
@@ -103,8 +103,8 @@ class _Proof:
     ) -> None:
         self._game, self._claim, self._strategy, self._names = game, claim, strategy, names
         self._timeout, self._clock, self._terms = timeout, Clock(timeout), Terms()
-        self._ledger = Ledger(self._terms, self._clock)
-        self._evidence = Evidence(game, claim, names, self._clock)
+        self._prover = Prover(self._terms, self._clock)
+        self._refuter = Refuter(game, claim, names, self._clock)
         self._has_tried_small_positions = False
 
     def verdict(self) -> Verdict:
@@ -112,7 +112,7 @@ class _Proof:
             verdict = self._attempt()
         except _Refuted as refuted:
             verdict = refuted.args[0]
-        return dataclasses.replace(verdict, obligations=tuple(self._ledger.obligations))
+        return dataclasses.replace(verdict, obligations=tuple(self._prover.obligations))
 
     def _attempt(self) -> Verdict:
         try:
@@ -123,7 +123,7 @@ class _Proof:
         except OutOfTime:
             spent = f"the timeout of {self._timeout:g} s ran out"
             is_on_winners = any(
-                o.status == "open" and "has a move" in o.statement for o in self._ledger.obligations
+                o.status == "open" and "has a move" in o.statement for o in self._prover.obligations
             )
             hint = "; a strategy that names the move may help" if is_on_winners else ""
             return Verdict("unknown", f"Unknown: {spent}{hint}.")
@@ -136,7 +136,7 @@ class _Proof:
     def _try_small_positions(self) -> None:
         if not self._has_tried_small_positions:
             self._has_tried_small_positions = True
-            if (verdict := self._evidence.among_small_positions()) is not None:
+            if (verdict := self._refuter.among_small_positions()) is not None:
                 raise _Refuted(verdict)
 
     def _python_rule(self) -> Function:
@@ -167,11 +167,14 @@ class _Proof:
                 engine.options.misere,
                 self._clock,
                 self._terms,
-                self._ledger.lemma,
+                self._prover.lemma,
             )
         with _translating("the claim"):
-            goals.read_claim(unbounded.of_claim(self._claim, engine.signature, arity))
-        self._require_a_plain_game()
+            if isinstance(self._claim, Guess):
+                goals.read_claim(of_law(tree_of(self._claim), arity))
+            else:
+                goals.read_claim(unbounded.of_claim(self._claim, engine.signature, arity))
+        self._require_side_conditions()
         ends = self._play_ends()
         for goal in (goals.results_agree(), goals.losers_can_move(), goals.losers_stay_lost()):
             self._require_of_claim(goal, ends)
@@ -182,25 +185,25 @@ class _Proof:
         if not ends:
             raise _Unknown("no measure was found that every move lowers, so play may never end")
 
-    def _breach(self, goal: Goal) -> Coordinates | None:
-        return self._ledger.settle(goal, self._goals.here, self._try_small_positions)
+    def _counterexample(self, goal: Goal) -> Coordinates | None:
+        return self._prover.discharge(goal, self._goals.here, self._try_small_positions)
 
-    def _require_a_plain_game(self) -> None:
-        goals, show = self._goals, self._evidence.show
-        if at := self._breach(goals.nothing_raises()):
-            self._evidence.raise_any_error(at)
+    def _require_side_conditions(self) -> None:
+        goals, show = self._goals, self._refuter.show
+        if at := self._counterexample(goals.nothing_raises()):
+            self._refuter.raise_any_error(at)
             raise _Unknown(
                 f"at {show(at)} the rules or the claim may raise, or leave exact arithmetic as "
                 "int(x ** 0.5) does and math.isqrt(x) does not"
             )
-        for kind, statement, trouble in _OBSTACLES:
-            if at := self._breach(goals.never(kind, statement)):
+        for kind, statement, trouble in _SIDE_CONDITIONS:
+            if at := self._counterexample(goals.never(kind, statement)):
                 raise _Unknown(f"{show(at)} {trouble}")
-        if self._breach(goals.stays_natural()):
-            self._ledger.obligations.pop()
+        if self._counterexample(goals.stays_natural()):
+            self._prover.obligations.pop()
             with _translating("the rules"):
                 goal = goals.ends_outside()
-            if at := self._breach(goal):
+            if at := self._counterexample(goal):
                 raise _Unknown(
                     f"from {show(at)} play goes on through a negative coordinate, where the claim "
                     "says nothing; if that is no legal move, drop it with valid=..."
@@ -210,8 +213,8 @@ class _Proof:
         terms, here, there = self._terms, self._goals.here, self._goals.there
         move = self._goals.move()
 
-        def ask(breach: list[Term]) -> Answer:
-            answer = self._ledger.ask(breach, here + there)
+        def ask(violation: list[Term]) -> Answer:
+            answer = self._prover.ask(violation, here + there)
             if answer == Answer():
                 # The search may now take all the time, and a false claim needs no measure.
                 self._try_small_positions()
@@ -221,28 +224,30 @@ class _Proof:
         if measures is None:
             return False
         words = ", or else keeps that and lowers ".join(m.in_words(self._names) for m in measures)
-        breach = terms.all(move, negated(termination.falls(terms, measures, here, there)))
-        return not self._breach(Goal(f"play ends, as every move lowers {words}", [breach]))
+        violation = terms.all(move, negated(termination.falls(terms, measures, here, there)))
+        return not self._counterexample(
+            Goal(f"play ends, as every move lowers {words}", [violation])
+        )
 
-    def _look_near(self, at: Coordinates, has_no_draws: bool) -> None:
+    def _refute_near(self, at: Coordinates, has_no_draws: bool) -> None:
         self._try_small_positions()
-        evidence = self._evidence
-        verdict = evidence.by_solving(at)
+        refuter = self._refuter
+        verdict = refuter.by_solving(at)
         if verdict is None:
-            verdict = evidence.by_contradiction(at, has_no_draws)
+            verdict = refuter.by_contradiction(at, has_no_draws)
         if verdict is not None:
             raise _Refuted(verdict)
 
     def _require_of_claim(self, goal: Goal, has_no_draws: bool) -> None:
-        if at := self._breach(goal):
-            self._look_near(at, has_no_draws)
+        if at := self._counterexample(goal):
+            self._refute_near(at, has_no_draws)
             why = (
                 "running the rule did not confirm it: the position may be too large, or the solver "
                 "misled by bit operations"
                 if has_no_draws
                 else "play may never end, as no measure was found that every move lowers"
             )
-            raise _Unknown(f"a step of the proof fails at {self._evidence.show(at)}, but {why}")
+            raise _Unknown(f"a step of the proof fails at {self._refuter.show(at)}, but {why}")
 
     def _require_of_strategy(self, strategy: Function, has_no_draws: bool) -> None:
         if wants_previous(strategy) or inspect.isgeneratorfunction(strategy):
@@ -253,9 +258,9 @@ class _Proof:
             )
             goals = self._goals.strategy_wins(program)
         for goal in goals:
-            if at := self._breach(goal):
-                self._look_near(at, has_no_draws)
+            if at := self._counterexample(goal):
+                self._refute_near(at, has_no_draws)
                 raise _Unknown(
-                    f"the strategy seems to fail at {self._evidence.show(at)}, where it "
-                    f"{self._evidence.answer_of(strategy, at)}; the claim may still be true"
+                    f"the strategy seems to fail at {self._refuter.show(at)}, where it "
+                    f"{self._refuter.answer_of(strategy, at)}; the claim may still be true"
                 )

@@ -3,11 +3,10 @@
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import z3
 
-from .solver import Answer
+from .smt import Answer
 from .terms import Term, Terms, constant, subterms
 
 
@@ -18,7 +17,7 @@ class Measure:
     weights: tuple[int, ...] = ()
     offset: int = 0
 
-    def at(self, position: Sequence[Any]) -> Any:
+    def at(self, position: Sequence[Term | int]) -> Term:
         if self.weights:
             pairs = zip(self.weights, position, strict=True)
             return sum(weight * x for weight, x in pairs if weight) + self.offset
@@ -37,15 +36,15 @@ class Measure:
         words = " ".join(f"{'-' if w < 0 else '+'} {text}" for w, text in parts if w)
         return words.removeprefix("+ ")
 
-    def falls(self, here: Sequence[Any], there: Sequence[Any]) -> Any:
+    def falls(self, here: Sequence[Term | int], there: Sequence[Term | int]) -> Term:
         return (self.at(here) > self.at(there)) & (self.at(here) >= 0)
 
-    def stays(self, here: Sequence[Any], there: Sequence[Any]) -> Any:
+    def stays(self, here: Sequence[Term | int], there: Sequence[Term | int]) -> Term:
         return self.at(here) == self.at(there)
 
 
 def falls(terms: Terms, measures: list[Measure], here: list[Term], there: list[Term]) -> Term:
-    """In the order of a dictionary, which has no endless descent."""
+    """In lexicographic order, which is well founded."""
     result = terms.false
     for m in reversed(measures):
         result = terms.any(m.falls(here, there), terms.all(m.stays(here, there), result))

@@ -2,12 +2,12 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import TypeAlias
 
 import z3
 
 #: An integer or a truth, as Z3 holds it.
-Term = Any
+Term: TypeAlias = z3.ExprRef
 
 
 def subterms(roots: Iterable[Term], seen: dict[int, Term] | None = None) -> Iterator[Term]:
@@ -58,7 +58,7 @@ class Terms:
     def __init__(self) -> None:
         self.context = z3.Context()
         self.true, self.false = z3.BoolVal(True, self.context), z3.BoolVal(False, self.context)
-        self._functions: dict[str, tuple[Any, Callable[..., Term]]] = {}
+        self._functions: dict[str, tuple[z3.FuncDeclRef, Callable[..., Term]]] = {}
         self._numbers = itertools.count(1)
 
     def integer(self, value: int) -> Term:
@@ -77,7 +77,13 @@ class Terms:
     def any(self, *terms: Term) -> Term:
         return self._joined(z3.Or, terms, self.false, self.true)
 
-    def _joined(self, join: Any, terms: Sequence[Term], neutral: Term, decisive: Term) -> Term:
+    def _joined(
+        self,
+        join: Callable[[list[Term]], Term],
+        terms: Sequence[Term],
+        neutral: Term,
+        decisive: Term,
+    ) -> Term:
         kept = [term for term in terms if not term.eq(neutral)]
         if any(term.eq(decisive) for term in kept):
             return decisive

@@ -1,4 +1,4 @@
-"""Likely turns of a loop at which to look for a move. A poor guess can only fail to prove."""
+"""Likely witnesses: turns of a loop at which to look for a move. Poor ones cannot mislead."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ def hints(terms: Terms, given: Term, target: Sequence[Term]) -> Iterator[Hints]:
     def by_division(move: Event, counter: Counter) -> list[Term]:
         return [turn for q, r in found for turn in (q, q - 1, q - 2, r, r - 1)]
 
-    def at_a_steady_pace(move: Event, counter: Counter) -> list[Term]:
+    def by_linear_target(move: Event, counter: Counter) -> list[Term]:
         turns = [zero]
         for coordinate, wanted in zip(move.target, target, strict=True):
             if mentions(coordinate, [counter.turn]):
@@ -39,7 +39,7 @@ def hints(terms: Terms, given: Term, target: Sequence[Term]) -> Iterator[Hints]:
     if found:
         yield by_division
     if target:
-        yield at_a_steady_pace
+        yield by_linear_target
 
 
 def instances(move: Event, formula: Term, likely: Hints) -> Iterator[Term]:

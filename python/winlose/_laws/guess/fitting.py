@@ -1,10 +1,12 @@
-"""Gathering the cells that a law is fitted to and confirmed on."""
+"""Fitting a law to the cells of a table, and confirming it on larger ones."""
 
 import contextlib
+import functools
+import inspect
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +20,11 @@ from winlose._model.text import brief
 from winlose._rule.signature import Signature
 
 from .law import Guess
-from .tidy import plainer
+from .tidy import read
+from .tree import Constant, Coordinate
 
 #: Gives the masked table of a question, or raises `TimeoutError` after a `time.monotonic`.
-Tabulate = Callable[[Sequence[Any], str, float], Table]
+Tabulate = Callable[[Sequence[object], str, float], Table]
 
 _MOST_CELLS = 400_000
 _FEWEST_CELLS = 8
@@ -63,7 +66,7 @@ def _points(cells: Cells, table: Table, skipped: tuple[int, ...] = ()) -> _Point
     return _Points(coordinates[order], table.values[index][order].astype(np.int64))
 
 
-def _longer(axis: Any, times: float, at_least: int) -> Any:
+def _longer(axis: object, times: float, at_least: int) -> object:
     if not isinstance(axis, range) or len(axis) == 1:
         return axis
     length = max(math.ceil(times * len(axis)), at_least)
@@ -87,20 +90,22 @@ def _beyond(cells: Cells, of: str, tabulate: Tabulate, deadline: float) -> _Poin
     return found
 
 
-def _axes(cells: Cells, names: Sequence[str]) -> tuple[str, ...]:
-    axes = {name: axis for name, axis in zip(names, cells.values, strict=True) if is_axis(axis)}
+def _axes(cells: Cells, names: Sequence[str]) -> tuple[Coordinate, ...]:
+    axes = {Coordinate(i, names[i]): axis for i, axis in enumerate(cells.values) if is_axis(axis)}
     if not 1 <= len(axes) <= 3:
         raise ValueError(
             f"guess needs one to three coordinates that are ranges or arrays, not {len(axes)}"
         )
-    for name, axis in axes.items() if cells.count else ():
+    for coordinate, axis in axes.items() if cells.count else ():
         ends = (axis[0], axis[-1]) if isinstance(axis, range) else (axis.min(), axis.max())
         if max(abs(int(end)) for end in ends) >= 2**58:
-            raise LimitError(f"guess takes coordinates below 2**58; give {name} smaller values")
+            raise LimitError(
+                f"guess takes coordinates below 2**58; give {coordinate.name} smaller values"
+            )
     return tuple(axes)
 
 
-def _as_ranges(cells: Cells) -> Sequence[Any]:
+def _as_ranges(cells: Cells) -> Sequence[object]:
     """Rising ranges in place of falling ones, and of arrays that fill an evenly spaced grid."""
     values = [v[::-1] if isinstance(v, range) and v.step < 0 else v for v in cells.values]
     arrays = {i: v for i, v in enumerate(values) if is_axis(v) and not isinstance(v, range)}
@@ -117,7 +122,7 @@ def _as_ranges(cells: Cells) -> Sequence[Any]:
     return ranges if is_grid else values
 
 
-def _scope(name: str, value: Any) -> str:
+def _scope(name: str, value: object) -> str:
     """What a reader would not assume about a coordinate: the law says nothing of other values."""
     if not is_axis(value):
         return f"{name} = {brief(value)}"
@@ -128,6 +133,13 @@ def _scope(name: str, value: Any) -> str:
     if value.step > 1:
         return f"{name} ∈ {{{', '.join(str(value.start + k * value.step) for k in range(3))}, …}}"
     return f"{name} ≥ {value.start}" if value.start > 1 else ""
+
+
+def _parameters(names: Sequence[str], optional: Sequence[str]) -> inspect.Signature:
+    """A law is for one number of heaps, so each `heaps[i]` is a parameter of its own."""
+    parameter = functools.partial(inspect.Parameter, kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    required = [parameter(name.replace("[", "_").rstrip("]")) for name in names]
+    return inspect.Signature([*required, *(parameter(name, default=None) for name in optional)])
 
 
 def guess(
@@ -155,25 +167,22 @@ def guess(
     if found is None:
         return None
     tree, wrong = found
+    law = read(tree, axes)
+    answers = (-1, 1) if of == "outcome" else (False, True)
+    misfits = sorted(zip(coordinates[wrong].tolist(), values[wrong].tolist(), strict=True))
     exceptions = {
-        at[0] if len(at) == 1 else tuple(at): (1 if value else -1)
-        if is_truth and of == "outcome"
-        else bool(value)
-        if is_truth
-        else value
-        for at, value in sorted(
-            zip(coordinates[wrong].tolist(), values[wrong].tolist(), strict=True)
-        )
+        at[0] if len(at) == 1 else tuple(at): answers[value] if is_truth else value
+        for at, value in misfits
     }
-    parameters = [*names, *(f"{name}=None" for name in signature.names[len(names) :])]
     setting = ", ".join(filter(None, map(_scope, names, cells.values)))
     return Guess(
         of,
         len(values) - fitted,
         exceptions,
-        plainer(tree),
+        _parameters(names, signature.names[len(names) :]),
+        len(names),
+        Constant(bool(law.value)) if is_truth and isinstance(law, Constant) else law,
         is_truth,
-        ", ".join(parameters),
         axes,
         setting,
         fitted,

@@ -5,7 +5,6 @@ import dataclasses
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import z3
 
@@ -37,39 +36,39 @@ class Answer:
     example: tuple[int, ...] | None = None
 
 
-def _plain(context: Any) -> Any:
+def _plain(context: z3.Context) -> z3.Solver:
     return z3.SimpleSolver(ctx=context)
 
 
-def _by_cases(context: Any) -> Any:
+def _by_cases(context: z3.Context) -> z3.Solver:
     """Products of `min`, `max` and `abs` become polynomials, one for each case."""
     expand = z3.With("simplify", som=True, ctx=context)
     return z3.Then("simplify", "cofactor-term-ite", expand, "smt", ctx=context).solver()
 
 
-def _default(context: Any) -> Any:
+def _default(context: z3.Context) -> z3.Solver:
     return z3.Solver(ctx=context)
 
 
-def _eliminating(context: Any) -> Any:
+def _eliminating(context: z3.Context) -> z3.Solver:
     """Complete for linear arithmetic under quantifiers."""
     return z3.Then("simplify", "qe", "smt", ctx=context).solver()
 
 
-Method = Callable[[Any], Any]
-GROUND: tuple[Method, ...] = (_plain, _by_cases, _default)
-QUANTIFIED: tuple[Method, ...] = (_plain, _eliminating)
+Tactic = Callable[[z3.Context], z3.Solver]
+GROUND: tuple[Tactic, ...] = (_plain, _by_cases, _default)
+QUANTIFIED: tuple[Tactic, ...] = (_plain, _eliminating)
 
 
 def solve(
-    script: str, unknowns: Sequence[str], clock: Clock, method: Method = _plain, seed: int = 0
+    script: str, unknowns: Sequence[str], clock: Clock, tactic: Tactic = _plain, seed: int = 0
 ) -> Answer:
     """Z3 works on a thread and in a context of its own, while this one waits for Ctrl-C."""
     context, answers, finished = z3.Context(), [], threading.Event()
 
     def work() -> None:
         try:
-            solver = method(context)
+            solver = tactic(context)
             solver.set(ctrl_c=False, random_seed=seed)
             solver.add(z3.parse_smt2_string(script, ctx=context))
             result = solver.check()
@@ -80,7 +79,7 @@ def solve(
             elif result == z3.unsat:
                 answers.append(Answer(is_impossible=True))
         except z3.Z3Exception:
-            pass  # An interrupt, or a method that does not apply.
+            pass  # An interrupt, or a tactic that does not apply.
         finally:
             finished.set()
 

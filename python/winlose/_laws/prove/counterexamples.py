@@ -18,7 +18,7 @@ from winlose._model.verdict import Verdict
 from winlose._rule.options import Function
 from winlose._rule.signature import call
 
-from .solver import Clock, OutOfTime
+from .smt import Clock, OutOfTime
 
 if TYPE_CHECKING:
     from winlose._game import Game
@@ -27,8 +27,8 @@ Coordinates = tuple[int, ...]
 _STANDARD = os.path.dirname(os.__file__)
 _MEMORY = 200_000_000
 _SMALL_POSITIONS = 1000
-#: Seconds for each kind of evidence.
-_PATIENCE = 1.0
+#: Seconds for each way of looking.
+_SECONDS = 1.0
 
 
 class _TimedJob(Job):
@@ -47,12 +47,12 @@ def _is_finalising(frame: types.FrameType) -> bool:
 def _within(clock: Clock) -> Iterator[None]:
     """Gives up when time is over, even inside a user's loop that never yields."""
 
-    def on_line(frame: types.FrameType, event: str, _: Any) -> Any:
+    def on_line(frame: types.FrameType, event: str, _: object) -> Any:
         if event == "line" and clock.left <= 0 and not _is_finalising(frame):
             raise OutOfTime
         return on_line
 
-    def on_call(frame: types.FrameType, event: str, _: Any) -> Any:
+    def on_call(frame: types.FrameType, event: str, _: object) -> Any:
         file = frame.f_code.co_filename
         is_library = (
             is_ours(file) or file.startswith("<frozen") or os.path.dirname(file) == _STANDARD
@@ -69,7 +69,7 @@ def _within(clock: Clock) -> Iterator[None]:
         sys.settrace(tracer)
 
 
-class Evidence:
+class Refuter:
     """Coordinates are those that the claim takes."""
 
     def __init__(self, game: "Game", claim: Function, names: tuple[str, ...], clock: Clock) -> None:
@@ -81,7 +81,7 @@ class Evidence:
     def show(self, at: Coordinates) -> str:
         return ", ".join(f"{name} = {brief(x)}" for name, x in zip(self._names, at, strict=True))
 
-    def _said(self, at: Coordinates) -> bool:
+    def _claimed(self, at: Coordinates) -> bool:
         return bool(prediction("wins", call("the claim", self._claim, at), at))
 
     def _wins(self, at: Coordinates, clock: Clock) -> bool | None:
@@ -107,7 +107,7 @@ class Evidence:
             for at in positions:
                 clock.check()
                 wins = self._wins(at, clock) if min(at) >= 0 else None
-                if wins is not None and wins != self._said(at):
+                if wins is not None and wins != self._claimed(at):
                     says = f"the claim says {not wins}, but wins is {wins}"
                     return self._refuted(at, f"Refuted at {self.show(at)}: {says}.")
         return None
@@ -116,46 +116,46 @@ class Evidence:
         arity = len(self._names)
         side = max(2, round(_SMALL_POSITIONS ** (1 / arity)))
         box = itertools.islice(itertools.product(range(side), repeat=arity), 10_000)
-        return self._first_mistake(sorted(box, key=max), self._clock.part(_PATIENCE))
+        return self._first_mistake(sorted(box, key=max), self._clock.part(_SECONDS))
 
     def by_solving(self, at: Coordinates) -> Verdict | None:
-        clock = self._clock.part(_PATIENCE)
+        clock = self._clock.part(_SECONDS)
         return self._first_mistake(itertools.chain([at], self._moves(at, clock)), clock)
 
     def by_contradiction(self, at: Coordinates, has_no_draws: bool) -> Verdict | None:
         """Where solving is too slow: the claim cannot be right both there and one move away."""
-        clock = self._clock.part(_PATIENCE)
+        clock = self._clock.part(_SECONDS)
         with contextlib.suppress(Exception), _within(clock):
             if self._engine.fault(self._signature.position(at)):
                 return None
-            said, has_moves = self._said(at), False
+            claimed, has_moves = self._claimed(at), False
             near = f"Refuted at or next to {self.show(at)}, which a short search did not settle"
             for move in self._moves(at, clock):
                 has_moves = True
-                wins = self._said(move) if min(move) >= 0 else self._wins(move, clock)
+                wins = self._claimed(move) if min(move) >= 0 else self._wins(move, clock)
                 if wins:
                     continue
                 # Two positions that do not win may both be drawn.
-                if said or wins is None or not has_no_draws:
+                if claimed or wins is None or not has_no_draws:
                     return None
                 after = brief(self._signature.position(move))
                 both = f"the claim has it losing, and also {after}, one move away"
                 return self._refuted(at, f"{near}: {both}. It is wrong about one of the two.")
-            if said and has_moves:
+            if claimed and has_moves:
                 every = "the claim has it winning, and also every position one move away"
                 return self._refuted(at, f"{near}: {every}. It is wrong about one of them.")
         return None
 
     def raise_any_error(self, at: Coordinates) -> None:
-        clock, position = self._clock.part(_PATIENCE), self._signature.position(at)
+        clock, position = self._clock.part(_SECONDS), self._signature.position(at)
         with _within(clock):
             if not self._engine.fault(position):
-                self._said(at)
+                self._claimed(at)
                 if not self._engine.is_beyond(position):
                     for _ in self._moves(at, clock):
                         pass
 
     def answer_of(self, strategy: Function, at: Coordinates) -> str:
-        with _within(self._clock.part(_PATIENCE)):
+        with _within(self._clock.part(_SECONDS)):
             return f"answers {brief(call('the strategy', strategy, at))}"
         return "is slow to answer"

@@ -1,4 +1,4 @@
-"""Settling goals with the solver, and keeping the record that a verdict shows."""
+"""Discharging goals with the solver, and keeping the record that a verdict shows."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -8,14 +8,14 @@ import z3
 from winlose._model.verdict import Obligation
 
 from .obligations import Goal
-from .solver import GROUND, QUANTIFIED, Answer, Clock, solve
+from .smt import GROUND, QUANTIFIED, Answer, Clock, solve
 from .terms import Term, Terms, subterms
 
 _FIRST_SLICE = 0.25
 _LEMMA = "a quadratic form whose discriminant is not a square is zero only at the origin"
 
 
-class Ledger:
+class Prover:
     def __init__(self, terms: Terms, clock: Clock) -> None:
         self._terms, self._clock = terms, clock
         self.obligations: list[Obligation] = []
@@ -34,49 +34,49 @@ class Ledger:
             self.obligations.append(Obligation(statement, "proved", self._terms.script(assertions)))
         return holds
 
-    def settle(
+    def discharge(
         self, goal: Goal, position: Sequence[Term], on_slow: Callable[[], None]
     ) -> tuple[int, ...] | None:
         """None if the goal is proved, or else a position that seems to break it.
 
-        No one method suits all goals, and luck plays a part, so they take turns at growing length.
+        No one tactic suits all goals, and luck plays a part, so they take turns at growing length.
         """
-        if z3.is_false(exact := goal.breaches[-1]):
+        if z3.is_false(exact := goal.violations[-1]):
             return None
         attempts = []
-        for breach in goal.breaches:
-            assertions = [breach, *goal.lemmas]
-            is_quantified = any(map(z3.is_quantifier, subterms([breach])))
+        for violation in goal.violations:
+            assertions = [violation, *goal.lemmas]
+            is_quantified = any(map(z3.is_quantifier, subterms([violation])))
             script = self._terms.script(assertions)
-            attempts += [(breach, script, m) for m in (QUANTIFIED if is_quantified else GROUND)]
+            attempts += [(violation, script, m) for m in (QUANTIFIED if is_quantified else GROUND)]
         statement = goal.statement + f", given that {_LEMMA}" * bool(goal.lemmas)
         self.obligations.append(Obligation(statement, "open", attempts[-1][1]))
-        hopeless = set()
+        too_weak = set()
         for seed in itertools.count():
-            for breach, script, method in attempts:
-                if script in hopeless:
+            for violation, script, tactic in attempts:
+                if script in too_weak:
                     continue
                 self._clock.check()
                 clock = self._clock.part(_FIRST_SLICE * 1.5 ** min(seed, 50))
-                answer = solve(script, _names(position), clock, method, seed)
+                answer = solve(script, _names(position), clock, tactic, seed)
                 if answer.is_impossible:
                     self.obligations[-1] = Obligation(statement, "proved", script)
                     return None
-                if answer.example and breach is exact:
+                if answer.example and violation is exact:
                     self.obligations[-1] = Obligation(statement, "failed", script)
                     return self._smaller(exact, position, answer.example)
                 if answer.example:
-                    hopeless.add(script)
+                    too_weak.add(script)
             on_slow()
         raise AssertionError
 
     def _smaller(
-        self, breach: Term, position: Sequence[Term], example: tuple[int, ...]
+        self, violation: Term, position: Sequence[Term], example: tuple[int, ...]
     ) -> tuple[int, ...]:
         """A small position can be solved, and is easier to think about."""
         for size in (0, 2, 8, 64, 1000, 10**5):
             if size < sum(example) and self._clock.left > 0:
-                answer = self.ask([breach, sum(position) <= size], position, share=0.01)
+                answer = self.ask([violation, sum(position) <= size], position, share=0.01)
                 if answer.example:
                     return answer.example
         return example
