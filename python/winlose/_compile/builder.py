@@ -76,7 +76,7 @@ def _as_stream(value: object) -> Stream | None:
     return Stream(each, row.kind, is_settled=True)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, slots=True)
 class _PendingExit(ir.Exit):
     #: Assignments to make first, which are known only once the whole block has been translated.
     copies: Code
@@ -113,7 +113,9 @@ class Builder:
         try:
             with contextlib.suppress(Unreachable):
                 emit()
-            return ir.without_dead_code(ir.rewritten(self.code, _with_copies))
+            ir.rewrite(self.code, _with_copies)
+            ir.remove_dead_code(self.code)
+            return self.code
         except RecursionError:
             raise Unsupported("code that is nested too deeply") from None
 

@@ -6,7 +6,7 @@ exception. In a program for a proof a variable is any integer, and "gcd" is an o
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 WORD = range(-(2**63), 2**63)
@@ -29,7 +29,7 @@ Op = Literal[TotalOp, "add", "sub", "mul", "floordiv", "mod", "shl", "shr", "isq
 _TOTAL = frozenset(get_args(TotalOp))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Set:
     """`target = left op right`, with Python's meaning. A unary operation ignores `right`."""
 
@@ -39,32 +39,32 @@ class Set:
     right: Operand
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class If:
     test: Operand
     #: Runs if the test is not zero, and never runs off its end.
     body: "Code"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Block:
     label: int
     body: "Code"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Exit:
     #: That of an enclosing block, to whose end it goes.
     label: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Loop:
     #: Repeated until it exits or ends.
     body: "Code"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class For:
     """A loop over `range(start, stop, step)`. The step is not zero."""
 
@@ -75,18 +75,18 @@ class For:
     body: "Code"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Move:
     coordinates: list[Operand]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Split:
     #: The coordinates of each part of the sum that is moved to.
     parts: list[list[Operand]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class End:
     how: Ending
 
@@ -96,7 +96,7 @@ Statement = Set | Compound | Exit | Move | Split | End
 Code = list[Statement]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Program:
     arity: int
     variables: int
@@ -117,15 +117,12 @@ def walk(code: Code) -> Iterator[Statement]:
             pending += statement.body[::-1]
 
 
-def rewritten(code: Code, rewrite: Callable[[Statement], Sequence[Statement]]) -> Code:
-    """With each simple statement, at any depth, replaced by those that `rewrite` gives for it."""
-    result: Code = []
+def rewrite(code: Code, replacement: Callable[[Statement], Sequence[Statement]]) -> None:
+    """Replaces each statement, at any depth, by some others."""
+    code[:] = [new for old in code for new in replacement(old)]
     for statement in code:
         if isinstance(statement, Compound):
-            result.append(replace(statement, body=rewritten(statement.body, rewrite)))
-        else:
-            result += rewrite(statement)
-    return result
+            rewrite(statement.body, replacement)
 
 
 def operands(statement: Statement) -> Sequence[Operand]:
@@ -144,7 +141,7 @@ def operands(statement: Statement) -> Sequence[Operand]:
     return ()
 
 
-def without_dead_code(code: Code) -> Code:
+def remove_dead_code(code: Code) -> None:
     """Drops what cannot fail and is never read."""
     unread: dict[Operand, list[Operand]] = {}
     pending: list[Operand] = []
@@ -155,6 +152,6 @@ def without_dead_code(code: Code) -> Code:
             pending += operands(statement)
     while pending:
         pending += unread.pop(pending.pop(), ())
-    return rewritten(
+    rewrite(
         code, lambda s: () if isinstance(s, Set) and s.op in _TOTAL and s.target in unread else (s,)
     )
