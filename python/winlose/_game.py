@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, overload
 from ._ask.solver import Facade, Solver
 from ._display import line_in
 from ._laws.check import check
-from ._laws.guess.evidence import guess
+from ._laws.guess.fitting import guess
 from ._laws.guess.law import Guess
 from ._laws.verify import verify
 from ._model.period import Period

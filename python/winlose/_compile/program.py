@@ -1,9 +1,9 @@
 """A whole game as a program: its rule, with `valid` and `bound` folded in."""
 
 import ast
-import contextlib
+import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from winlose._model.outcome import Outcome
@@ -12,19 +12,19 @@ from winlose._rule.signature import Signature
 
 from . import sequences
 from .arithmetic import apply
-from .builder import Builder, Label, Unreachable, flattened
-from .ir import Ending, Operand, Program, Statement, Var, without_dead_code
+from .builder import Builder, Label
+from .ir import Ending, Move, Operand, Program, Split, Var
 from .scope import Scope
 from .statements import Translator, is_generator
-from .values import Choice, Fixed, ListRef, Stream, SumOf, Unsupported, describe, make_tuple, number
+from .values import Choice, Fixed, ListRef, Stream, SumOf, Unsupported, describe, make_tuple
 
 #: How a position is made of integers: None for one, or a tuple of layouts.
-Layout = tuple[Any, ...] | None
+Layout = tuple["Layout", ...] | None
 MAX_ARITY = 8
 _HAS_YIELDED = object()
 
 
-def layout_of(position: Any) -> Layout:
+def layout_of(position: object) -> Layout:
     if type(position) is tuple:
         return tuple(map(layout_of, position))
     if type(position) not in (int, bool):
@@ -32,34 +32,41 @@ def layout_of(position: Any) -> Layout:
     return None
 
 
-def leaves(position: Any) -> list[Any]:
+def leaves(position: object) -> list[Any]:
     if type(position) is not tuple:
         return [position]
     return [leaf for part in position for leaf in leaves(part)]
 
 
-def assemble(layout: Layout, values: Iterator[Any], make: Callable[[Any], Any] = tuple) -> Any:
+def assemble(
+    layout: Layout, values: Iterator[object], make: Callable[[list[object]], object] = tuple
+) -> Any:
     return next(values) if layout is None else make([assemble(p, values, make) for p in layout])
 
 
 def translate(rule: Function, signature: Signature, options: Options, layout: Layout) -> Program:
     """Raises `Unsupported` for a rule outside the subset."""
-    arity = len(leaves(layout))
-    if not 1 <= arity <= MAX_ARITY:
-        raise Unsupported(f"a position of {arity} integers, where 1 to {MAX_ARITY} are compiled")
-    try:
-        return _Game(rule, signature, options, layout, arity).program()
-    except RecursionError:
-        raise Unsupported("code that is nested too deeply") from None
+    return GameTranslator(rule, signature, options, layout, is_unbounded=False).program()
 
 
-class _Game:
+class GameTranslator:
     def __init__(
-        self, rule: Function, signature: Signature, options: Options, layout: Layout, arity: int
+        self,
+        rule: Function,
+        signature: Signature,
+        options: Options,
+        layout: Layout,
+        *,
+        is_unbounded: bool,
     ) -> None:
+        arity = len(leaves(layout))
+        if not 1 <= arity <= MAX_ARITY:
+            raise Unsupported(
+                f"a position of {arity} integers, where 1 to {MAX_ARITY} are compiled"
+            )
         self._rule, self._signature, self._options = rule, signature, options
         self._layout, self._arity = layout, arity
-        self._b = Builder(arity)
+        self._b = Builder(arity, is_unbounded)
         self._translator = Translator(self._b)
 
     def program(self) -> Program:
@@ -73,21 +80,17 @@ class _Game:
                 self._rule, self._coordinates(here), {}, self._returned, self._yielded
             )
 
-        guard = self._code(lambda: self._end_unless(self._options.valid, here, "impossible"))
-        code = self._code(body)
+        guard = b.finished(lambda: self._end_unless(self._options.valid, here, "impossible"))
+        code = b.finished(body)
         return Program(self._arity, b.variables, list(b.tables), guard, code)
 
-    def _code(self, emit: Callable[[], None]) -> list[Statement]:
-        self._b.code, self._b.env = [], {}
-        with contextlib.suppress(Unreachable):
-            emit()
-        return without_dead_code(flattened(self._b.code))
-
-    def _coordinates(self, integers: list[Any]) -> list[Any]:
+    def _coordinates(self, integers: Sequence[Operand]) -> list[object]:
         position = assemble(self._layout, iter(integers), make_tuple)
         return [position] if self._signature.bare else sequences.items_of(self._b, position, "")
 
-    def _leave_unless(self, test: Function | None, integers: list[Any], label: Label) -> None:
+    def _leave_unless(
+        self, test: Function | None, integers: Sequence[Operand], label: Label
+    ) -> None:
         translator = self._translator
 
         def judge(node: ast.expr, scope: Scope, done: Label) -> None:
@@ -116,7 +119,7 @@ class _Game:
         if test is not None:
             self._translator.run(test, self._coordinates(integers), {}, judge)
 
-    def _end_unless(self, test: Function | None, integers: list[Any], how: Ending) -> None:
+    def _end_unless(self, test: Function | None, integers: Sequence[Operand], how: Ending) -> None:
         b = self._b
         b.branch(
             lambda no: self._leave_unless(test, integers, no), lambda: None, lambda: b.end(how)
@@ -130,11 +133,12 @@ class _Game:
         is_list = isinstance(value, ListRef) or (
             isinstance(value, Fixed | Stream) and value.kind is list
         )
-        options = value.options if isinstance(value, Choice) else [value]
+        choice = value if isinstance(value, Choice) else Choice([value], 0)
+        options = choice.options
         if all(type(option) is Outcome for option in options):
-            b.fail_if(b.env[_HAS_YIELDED])
+            b.fail_if(b.operand(b.env[_HAS_YIELDED]))
             for i, outcome in enumerate(options[:-1]):
-                b.when(apply(b, "eq", value.index, i), lambda outcome=outcome: b.end(outcome.name))  # type: ignore[misc]
+                b.when(apply(b, "eq", choice.index, i), functools.partial(b.end, outcome.name))
             b.end(options[-1].name)
         is_list = is_list or all(type(option) is list for option in options)
         is_lazy = isinstance(value, Stream) and value.is_generator
@@ -142,10 +146,11 @@ class _Game:
             raise Unsupported(f"returning {describe(value)}")
         if isinstance(value, Stream) and value.run:
             # The generator stands in for the rule, so it may state a result.
-            return value.run(self._yielded, self._returned)
-        sequences.each(b, value, self._yielded)
+            value.run(self._yielded, self._returned)
+        else:
+            sequences.each(b, value, self._yielded)
 
-    def _yielded(self, item: Any) -> None:
+    def _yielded(self, item: object) -> None:
         b = self._b
         parts = [
             self._integers(part) for part in (item.parts if isinstance(item, SumOf) else [item])
@@ -155,19 +160,19 @@ class _Game:
         def move(dropped: Label) -> None:
             for part in parts:
                 self._leave_unless(self._options.valid, part, dropped)
-            b.emit(*(("split", parts) if isinstance(item, SumOf) else ("move", parts[0])))
+            b.emit(Split(parts) if isinstance(item, SumOf) else Move(parts[0]))
 
         b.block(move)
 
-    def _integers(self, position: Any) -> list[Operand]:
+    def _integers(self, position: object) -> list[Operand]:
         row = None if self._signature.bare else sequences.fixed(self._b, position)
         if row and row.kind is tuple and self._signature.fits(len(row.items)):
             position = make_tuple(self._signature.completed(row.items))
         return list(self._flatten(position, self._layout))
 
-    def _flatten(self, value: Any, layout: Layout) -> Iterator[Operand]:
+    def _flatten(self, value: object, layout: Layout) -> Iterator[Operand]:
         if layout is None:
-            return iter([number(value)])
+            return iter([self._b.operand(value)])
         row = sequences.fixed(self._b, value)
         if row is None or row.kind is not tuple or len(row.items) != len(layout):
             raise Unsupported(
