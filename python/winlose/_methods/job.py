@@ -69,9 +69,8 @@ class Job:
 
     def describe_memory(self) -> str:
         origin = "one Dask task's share" if self._is_task else "half of what this process may use"
-        return (
-            f"the memory budget of {size(self.memory)}" + f" ({origin})" * self.has_default_memory
-        )
+        budget = f"the memory budget of {size(self.memory)}"
+        return f"{budget} ({origin})" if self.has_default_memory else budget
 
     def new_table(self, question: Question, shape: tuple[int, ...], masked: bool) -> Table:
         """The table for the answer, which comes out of the budget."""
