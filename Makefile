@@ -14,7 +14,7 @@ export JUPYTER_PREFER_ENV_PATH := 1
 # maturin refuses to choose between a conda environment and ours.
 unexport CONDA_PREFIX
 
-.PHONY: demo build test test-rust test-python test-browser lint lab notebooks bench
+.PHONY: demo build test test-rust test-python test-browser lint lab notebooks bench peers
 .NOTPARALLEL:
 
 demo: $(BUILT)
@@ -57,9 +57,12 @@ notebooks: $(BUILT) $(VENV)/.has-notebook
 		notebooks/*.ipynb
 	$(BIN)/python .ci/still_pictures.py notebooks/*.ipynb
 
-# make bench ONLY="peas chocolate"
-bench: $(BUILT) $(VENV)/.has-bench $(PEERS)/bin/ogsolve $(PEERS)/bin/igsolve
+# make bench ONLY="table peas --quick"
+bench: $(BUILT) $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# Rivals for the heap games, which join make bench once they are installed.
+peers: $(PEERS)/bin/ogsolve $(PEERS)/bin/igsolve
 
 # GPL programs, which the benchmarks only run. Their output is parsed, so the versions are fixed.
 $(PEERS)/bin/ogsolve:

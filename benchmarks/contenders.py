@@ -1,89 +1,100 @@
-"""The programs that are timed. Each run is cold, in a process of its own."""
+"""The programs that are timed. Each run is cold, in a process of its own, under a time limit."""
 
+import hashlib
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cache
-from importlib import import_module
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
 
 HERE = Path(__file__).parent
+BUILT = HERE.parent / "target" / "bench"
+CXX = os.environ.get("CXX", "g++")
+REFUSED = 3  # the exit status of a child that met a LimitError
+
+Work = Callable[[int], ArrayLike]  # from the size to the answers
 
 
 class Measurement(NamedTuple):
+    """A run without an answer has no checksum and no memory, and its seconds are the limit."""
+
     seconds: float
-    checksum: int  # the sum of the answers: winning cells, or Grundy values
-    memory: int  # growth of peak resident memory, in bytes
+    checksum: int | None = None  # the sum of the answers
+    memory: int | None = None  # growth of peak resident memory, in bytes
+    refused: bool = False
+
+
+class Failure(Exception):
+    """A program failed, or two gave different answers."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contender:
     name: str
-    largest: int | None = None  # for one that is hopeless at the workload's own size
     solves: bool = True  # false for a yardstick, whose checksum means nothing
+    ours: bool = False  # it runs winlose, so its time is never taken from an earlier run
 
-    def run(self, workload: str, size: int) -> Measurement:
+    def run(self, workload: str, size: int, limit: float) -> Measurement:
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class Python(Contender):
-    """A function from the size to the answers, timed after the imports."""
+    """`prepare` takes the size, does what is not timed, and returns what is."""
 
-    work: Callable[[int], Any]
+    prepare: Callable[[int], Callable[[], ArrayLike]]
 
-    def ready(self, size: int) -> Callable[[], Any]:
-        """Does what is not timed, and returns what is."""
-        return lambda: self.work(size)
-
-    def run(self, workload: str, size: int) -> Measurement:
-        return _read(sys.executable, "-m", "benchmarks.child", workload, self.name, str(size))
+    def run(self, workload: str, size: int, limit: float) -> Measurement:
+        # The child keeps the limit itself, so that its imports do not count.
+        child = [sys.executable, "-m", "benchmarks.child", workload, self.name]
+        return _read([*child, str(size), str(limit)], limit, timeout=None)
 
 
-@dataclass(frozen=True)
-class Prepared(Python):
-    """Here `work` sets up, untimed, and returns the function to be timed."""
-
-    def ready(self, size: int) -> Callable[[], Any]:
-        return self.work(size)
-
-
-def numba(function: str, largest: int | None = None) -> Prepared:
-    """A loop of loops.py. As with the C++, its compilation is not timed."""
-
-    def compiled(size: int) -> Callable[[], Any]:
-        loop = getattr(import_module("benchmarks.loops"), function)
-        loop(1)
-        return lambda: loop(size)
-
-    return Prepared(compiled, name="numba", largest=largest)
+def python(name: str, work: Work, *, solves: bool = True, ours: bool = False) -> Python:
+    """A contender with nothing to prepare."""
+    return Python(lambda size: partial(work, size), name=name, solves=solves, ours=ours)
 
 
 @dataclass(frozen=True)
 class Cpp(Contender):
-    """A workload of baseline.cpp."""
-
+    source: str
     function: str
-    name: str = field(default="C++", kw_only=True)
 
-    def run(self, workload: str, size: int) -> Measurement:
-        return _read(_baseline(), self.function, str(size))
-
-
-def _read(*command: str | Path) -> Measurement:
-    output = subprocess.check_output(command, cwd=HERE.parent, text=True)
-    seconds, checksum, memory = output.split()
-    return Measurement(float(seconds), int(checksum), int(memory))
+    def run(self, workload: str, size: int, limit: float) -> Measurement:
+        return _read([str(_build(self.source)), self.function, str(size)], limit, timeout=limit)
 
 
-@cache
-def _baseline() -> Path:
-    binary = HERE.parent / "target" / "baseline"
-    binary.parent.mkdir(exist_ok=True)
-    flags = ["-O3", "-march=native", "-std=c++17", "-include", "peak.h"]
-    compiler = os.environ.get("CXX", "g++")
-    subprocess.check_call([compiler, *flags, "baseline.cpp", "-o", binary], cwd=HERE)
+def digest(*files: Path) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def _build(source: str) -> Path:
+    binary = BUILT / f"{Path(source).stem}-{digest(HERE / source, HERE / 'peak.h')}"
+    if not binary.exists():
+        BUILT.mkdir(parents=True, exist_ok=True)
+        unfinished = binary.with_suffix(f".{os.getpid()}")
+        flags = ["-O3", "-march=native", "-std=c++20", "-include", "peak.h"]
+        subprocess.check_call([CXX, *flags, source, "-o", unfinished], cwd=HERE)
+        unfinished.replace(binary)
     return binary
+
+
+def _read(command: list[str], limit: float, timeout: float | None) -> Measurement:
+    try:
+        done = subprocess.run(
+            command, cwd=HERE.parent, stdout=subprocess.PIPE, text=True, timeout=timeout
+        )
+    except subprocess.TimeoutExpired:
+        return Measurement(limit)
+    if done.returncode in (-signal.SIGALRM, REFUSED):
+        return Measurement(limit, refused=done.returncode == REFUSED)
+    if done.returncode:
+        raise Failure(f"{' '.join(command)} ended with status {done.returncode}")
+    seconds, checksum, memory = done.stdout.split()
+    return Measurement(float(seconds), int(checksum), int(memory))

@@ -1,4 +1,4 @@
-"""The loops of baseline.cpp as a Python programmer writes them for numba."""
+"""The loops of naive.cpp as a Python programmer writes them for numba."""
 
 import numpy as np
 from numba import njit

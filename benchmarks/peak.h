@@ -1,4 +1,4 @@
-// Included ahead of baseline.cpp. At exit it prints by how many bytes the peak resident
+// Included ahead of each C++ rival. At exit it prints by how many bytes the peak resident
 // memory grew, as child.py does for Python.
 #include <sys/resource.h>
 

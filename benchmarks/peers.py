@@ -1,13 +1,14 @@
-"""Other people's solvers, which `make bench` installs. They are GPL programs, and are only run."""
+"""Other people's solvers, which `make peers` installs. They are GPL programs, and are only run."""
 
 import re
 import subprocess
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .contenders import HERE, Contender, Measurement
+from .contenders import HERE, Contender, Failure, Measurement
 
 FOLDER = HERE.parent / "target" / "peers" / "bin"
 SECONDS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
@@ -20,10 +21,12 @@ class Peer(Contender):
     arguments: Callable[[int], str]  # from the size
     checksum: Callable[[str], int]  # from what it prints
 
-    def run(self, workload: str, size: int) -> Measurement:
-        output, memory = _watch([str(FOLDER / self.name), *self.arguments(size).split()])
-        time, unit = _find(r"[Cc]alculation time: ([\d.]+)(\w+)", output)
-        return Measurement(float(time) * SECONDS[unit], self.checksum(output), memory)
+    def run(self, workload: str, size: int, limit: float) -> Measurement:
+        output, memory = _watch([str(FOLDER / self.name), *self.arguments(size).split()], limit)
+        if output is None:
+            return Measurement(limit)
+        took, unit = _find(r"[Cc]alculation time: ([\d.]+)(\w+)", output)
+        return Measurement(float(took) * SECONDS[unit], self.checksum(output), memory)
 
 
 def peer(name: str, arguments: Callable[[int], str], checksum: Callable[[str], int]) -> list[Peer]:
@@ -48,13 +51,13 @@ def period_checksum(preperiod: int, period: int) -> int:
 def _find(pattern: str, output: str) -> tuple[str, ...]:
     found = re.search(pattern, output)
     if not found:
-        raise ValueError(f"nothing like {pattern!r} in the peer's output:\n{output}")
+        raise Failure(f"nothing like {pattern!r} in the peer's output:\n{output}")
     return found.groups()
 
 
-def _watch(command: list[str]) -> tuple[str, int]:
+def _watch(command: list[str], limit: float) -> tuple[str | None, int]:
     """What it prints, and its peak resident memory as last seen. getrusage would count ours."""
-    peak = 0
+    peak, deadline = 0, time.monotonic() + limit
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         while True:
             with suppress(OSError, IndexError):
@@ -63,6 +66,9 @@ def _watch(command: list[str]) -> tuple[str, int]:
             with suppress(subprocess.TimeoutExpired):
                 output = process.communicate(timeout=0.05)[0]
                 break
+            if time.monotonic() > deadline:
+                process.kill()
+                return None, peak
     if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command, output)
+        raise Failure(f"{' '.join(command)} ended with status {process.returncode}")
     return output, peak

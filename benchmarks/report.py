@@ -1,41 +1,147 @@
-"""Measurements as Markdown."""
+"""Results as Markdown, for the terminal, docs/benchmarks.md and the README."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
+from pathlib import Path
 
-from .race import Race
+from .contenders import Failure, Measurement
+from .goals import Interval, extreme, geometric_mean, seconds, verdict
+from .measure import Record, Result, key
+from .workloads import EXPERT, KINDS, NAIVE, SPELLINGS, WORKLOADS
 
-COLUMNS = "work", "rival", "our time", "its time", "speed-up", "our memory", "its memory"
-
-
-def report(races: list[Race]) -> str:
-    parts = [_table((*COLUMNS, "checksum"), (row for race in races for row in _results(race)))]
-    if any(race.size != race.workload.size for race in races):
-        parts.append("† Both sides at a smaller size, where the full one takes too long.")
-    if verdicts := [row for race in races for row in _verdicts(race)]:
-        parts.append(_table(("work", "goal", "measured", "verdict"), verdicts))
-    return "\n\n".join(parts)
-
-
-def _results(race: Race) -> Iterator[tuple[str, ...]]:
-    title = race.title + ("" if race.size == race.workload.size else " †")
-    us = race.ours
-    time, memory, checksum = _time(us.seconds), _memory(us.memory), f"{us.checksum:,}"
-    if not race.rivals:
-        yield title, "", time, "", "", memory, "", checksum
-    for name, it in race.rivals.items():
-        ratio = _number(it.seconds / us.seconds) + "×"
-        yield title, name, time, _time(it.seconds), ratio, memory, _memory(it.memory), checksum
+Row = tuple[str, ...]
+COLUMNS = "work", "rival", "our time", "its time", "winlose is", "our memory", "its memory"
+HEADLINES = {
+    "compiled-wythoff": NAIVE,
+    "compiled-knight": NAIVE,
+    "euclid-search": NAIVE,
+    "period-0.354": "ogsolve",
+    "chomp": "igsolve",
+}
 
 
-def _verdicts(race: Race) -> Iterator[tuple[str, ...]]:
-    if race.size == race.workload.size:
-        for goal in race.workload.goals:
-            figure = goal.figure(race.ours, race.rivals)
-            verdict = "met" if goal.low <= figure <= goal.high else "**missed**"
-            yield race.title, goal.text, _number(figure) + goal.unit, verdict
+def tables(results: Sequence[Result]) -> dict[str, str]:
+    """One table for each kind of work that was run, and one of the goals."""
+    blocks = {}
+    for kind in KINDS:
+        if rows := [row for r in results if r.workload.kind == kind for row in _rows(r)]:
+            blocks[kind] = _table((*COLUMNS, "checksum"), rows)
+    if goals := [*_joint_goals(results), *(row for r in results for row in _goals(r))]:
+        blocks["goals"] = _table(("work", "goal", "measured", "verdict"), goals)
+    return blocks
 
 
-def _table(head: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+def headline(results: Sequence[Result]) -> str:
+    """The README's figures, from a whole run."""
+    race = [r for r in results if EXPERT in r.rivals]
+    mean = _compared(geometric_mean([_ratio(r, EXPERT) for r in race]))
+    lead = f"On {len(race)} rules written with no thought for speed, winlose is **{mean}** than\n"
+    lead += "an expert's C++, in the geometric mean."
+    if stopped := sum(r.ours.checksum is None for r in race):
+        lead += f" On {stopped} of them it gives no answer within the time limit."
+
+    rows = []
+    for kind, title in KINDS.items():
+        if ratios := [_ratio(r, EXPERT) for r in race if r.workload.kind == kind]:
+            count = f", mean of {len(ratios)}" if len(ratios) > 1 else ""
+            rows.append((title + count, EXPERT, _compared(geometric_mean(ratios))))
+    for r in results:
+        if (rival := HEADLINES.get(r.workload.name, "")) in r.rivals:
+            rows.append((r.title, rival, _compared(_ratio(r, rival))))
+    if ratios := [_ratio(r, "CPython") for r in results if "CPython" in r.rivals]:
+        title = f"{len(ratios)} published problems, mean"
+        rows.append((title, "winlose without its compiler", _compared(geometric_mean(ratios))))
+    return f"{lead}\n\n{_table(('work', 'beside', 'winlose is'), rows)}"
+
+
+def against(results: Sequence[Result], saved: Record) -> str:
+    """Our times beside those of a saved run."""
+    rows = []
+    for r in results:
+        if old := saved.get(key(r.workload, r.workload.ours.name, r.size)):
+            change = _compared(seconds(r.ours) / seconds(old))
+            rows.append((r.title, _time(old), _time(r.ours), change))
+    return _table(("work", "saved run", "this run", "this run is"), rows)
+
+
+def progress(result: Result) -> str:
+    rivals = (f", {name} {_time(run)}" for name, run in result.rivals.items())
+    return f"{result.workload.name}: {_time(result.ours)}{''.join(rivals)}"
+
+
+def rewrite(page: Path, blocks: Mapping[str, str]) -> None:
+    """Replaces what stands between <!-- name --> and <!-- /name -->, for each name."""
+    text = page.read_text(encoding="utf-8")
+    for name, block in blocks.items():
+        found = re.search(f"<!-- {name} -->(.*?)<!-- /{name} -->", text, re.DOTALL)
+        if not found:
+            raise Failure(f"{page} has no <!-- {name} --> … <!-- /{name} --> to write between")
+        text = f"{text[: found.start(1)]}\n\n{block}\n\n{text[found.end(1) :]}"
+    page.write_text(text, encoding="utf-8")
+
+
+def _rows(result: Result) -> Iterator[Row]:
+    us = result.ours
+    time, memory = _time(us), _memory(us)
+    checksum = "" if us.checksum is None else f"{us.checksum:,}"
+    if not result.rivals:
+        yield result.title, "", time, "", "", memory, "", checksum
+    for name, it in result.rivals.items():
+        ratio = _compared(_ratio(result, name))
+        yield result.title, name, time, _time(it), ratio, memory, _memory(it), checksum
+
+
+def _goals(result: Result) -> Iterator[Row]:
+    if result.size == result.workload.size:
+        for goal in result.workload.goals:
+            figure = goal.figure(result.ours, result.rivals)
+            yield result.title, goal.text, _figure(figure, goal.unit), verdict(figure, goal.allowed)
+
+
+def _joint_goals(results: Sequence[Result]) -> Iterator[Row]:
+    """Goals for several workloads together, judged when all of them ran at their own sizes."""
+    ran = {r.workload.name: r for r in results if r.size == r.workload.size}
+
+    def whole(names: Sequence[str]) -> list[Result]:
+        return [ran[name] for name in names] if ran.keys() >= set(names) else []
+
+    def row(work: str, goal: str, figure: Interval, most: float) -> Row:
+        text = f"{goal} at most {most}×"
+        return work, text, _figure(figure, "×"), verdict(figure, Interval(0, most))
+
+    if race := whole([w.name for w in WORKLOADS if w.kind == "table"]):
+        work, ratios = f"the {len(race)} tables", [_ratio(r, EXPERT) for r in race]
+        worst = max(race, key=lambda r: _ratio(r, EXPERT)).workload.name
+        yield row(work, "our time over the expert's: geometric mean", geometric_mean(ratios), 1)
+        yield row(work, f"our time over the expert's: worst ({worst})", extreme(max, ratios), 3)
+    for workloads in SPELLINGS:
+        if group := whole([w.name for w in workloads]):
+            best = extreme(min, [seconds(r.ours) for r in group])
+            for r in group:
+                yield row(r.title, "time over the best spelling's", seconds(r.ours) / best, 3)
+
+
+def _ratio(result: Result, rival: str) -> Interval:
+    return seconds(result.ours) / seconds(result.rivals[rival])
+
+
+def _compared(ratio: Interval) -> str:
+    """A ratio of our time to another, in words."""
+    if ratio.high < 1 or (ratio.low < 1 and ratio.high == inf):
+        return _figure(Interval(1, 1) / ratio, "× faster")
+    return _figure(ratio, "× slower")
+
+
+def _figure(figure: Interval, unit: str) -> str:
+    if figure.low == figure.high:
+        return _number(figure.low) + unit
+    if figure.low > 0:
+        return f"at least {_number(figure.low)}{unit}"
+    return f"at most {_number(figure.high)}{unit}" if figure.high < inf else "unknown"
+
+
+def _table(head: Row, rows: Iterable[Row]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ("---",) * len(head), *rows))
 
 
@@ -43,9 +149,11 @@ def _number(x: float) -> str:
     return f"{x:,.0f}" if x >= 100 else f"{x:.3g}"
 
 
-def _time(seconds: float) -> str:
-    return f"{_number(seconds)} s" if seconds >= 1 else f"{_number(seconds * 1000)} ms"
+def _time(run: Measurement) -> str:
+    if run.checksum is None:
+        return "refused" if run.refused else f"over {run.seconds:g} s"
+    return f"{_number(run.seconds)} s" if run.seconds >= 1 else f"{_number(run.seconds * 1e3)} ms"
 
 
-def _memory(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB"
+def _memory(run: Measurement) -> str:
+    return "" if run.memory is None else f"{run.memory / 1e6:,.1f} MB"

@@ -1,110 +1,187 @@
-"""What is measured. A new workload is one more entry in WORKLOADS."""
+"""What is measured. A new workload is one more entry in WORKLOADS, or a function in race/."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
+from inspect import signature
 from math import isqrt
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import winlose as wl
 from winlose import games
-from winlose.games import chocolate, euclid, octal, peas
 
 from . import peers, recursions, rules
-from .contenders import HERE, Contender, Cpp, Prepared, Python, numba
+from .contenders import HERE, Contender, Cpp, Python, Work, python
 from .goals import Goal, faster, fits, memory_within, time_within, within
-from .samples import SAMPLES, Sample
+from .race import spellings
+from .race.rules import WORK
+from .samples import SAMPLES, Sample, primes
+
+LIMIT, LONG_LIMIT = 10, 60  # seconds
+EXPERT, NAIVE, CACHE = "expert's C++", "naive C++", "functools.cache"
+KINDS = {
+    "table": "whole tables",
+    "questions": "many single questions",
+    "bits": "boards in integers",
+    "containers": "strings, tuples and sets",
+    "scoring": "scoring games",
+    "spellings": "one game in several spellings",
+    "compiled": "compiled rules beside naive loops",
+    "samples": "published problems",
+    "olympiad": "the three olympiad games",
+    "heaps": "heap games and Chomp",
+    "cpython": "rules that CPython runs",
+}
 
 
 @dataclass(frozen=True)
 class Workload:
+    kind: str
     name: str
     title: str  # {n} stands for the size
     size: int
-    work: Callable[[int], Any]  # from the size to winlose's answers
+    ours: Python
     rivals: Sequence[Contender] = ()
     goals: Sequence[Goal] = ()
-    known: int | None = None  # the checksum at this size, where no rival gets that far
-    prepared: bool = False  # `work` returns the function to be timed
-
-    @property
-    def ours(self) -> Python:
-        return (Prepared if self.prepared else Python)(self.work, name="winlose")
+    known: Callable[[int], int | None] = lambda size: None  # a checksum from outside the run
+    limit: float = LIMIT
 
 
-cached = partial(Python, name="functools.cache")
-search: dict[str, Any] = {"theorem": False, "progress": False}
+us = partial(python, "winlose", ours=True)
+cached = partial(python, CACHE)
+naive = partial(Cpp, "naive.cpp", name=NAIVE)
 interpreted = partial(wl.game, compile=False, progress=False)
 compiled = partial(wl.game, compile=True, progress=False)
-BEAT_THE_CACHE = [faster(2, than="functools.cache"), memory_within(0.5, of="functools.cache")]
 
 
-def chomp(size: int) -> Any:
-    """Bars of three rows of length a above three of length b, for all b ≤ a ≤ size."""
-    game = interpreted(rules.chomp, misere=True, start=lambda a, b: (a,) * 3 + (b,) * 3)
-    a, b = np.tril_indices(size)
-    return game.wins(a + 1, b + 1)
+def search(game: wl.Game) -> wl.Game:
+    return game.using(theorem=False, progress=False)
 
 
-def scaling(name: str, title: str, size: int, work: Callable[[int], Any]) -> Workload:
-    """The work beside a tenth of itself. Fixed costs and cache misses blur the ratio of 10."""
-    tenth = Python(lambda n: work(n // 10), name="a tenth of the size", solves=False)
-    goals = [time_within(13, of=tenth.name), memory_within(13, of=tenth.name)]
-    return Workload(name, title, size, work, [tenth], goals)
+def square(make: Callable[[], wl.Game]) -> Work:
+    return lambda n: make().wins(range(n), range(n))
 
 
-def by_hand(function: str) -> list[Contender]:
-    """The C++, and the same loop for numba where that is installed."""
-    return [Cpp(function), *([numba(function)] if find_spec("numba") else [])]
+def smaller(name: str, work: Work, divisor: float) -> Python:
+    return python(name, lambda n: work(int(n / divisor)), solves=False, ours=True)
 
 
-def square_table(rule: Callable[[int, int], Any], size: int) -> Any:
-    return compiled(rule).wins(range(size), range(size))
-
-
-def wythoff_growth(size: int) -> Workload:
-    """Four times the cells should take about four times as long."""
-    work = partial(square_table, rules.wythoff)
-    quarter = Python(lambda n: work(n // 2), name="a quarter of the cells", solves=False)
-    title, goals = "Wythoff {n:,}², compiled", [time_within(5.2, of=quarter.name)]
-    return Workload(f"growth-{size}", title, size, work, [quarter], goals, wythoff_wins(size))
+def golden(n: int) -> int:
+    return (n + isqrt(5 * n * n)) // 2
 
 
 def wythoff_wins(size: int) -> int:
     """The winning cells of a table, from the closed form of the losing ones."""
-    pairs = sum((r + isqrt(5 * r * r)) // 2 + r < size for r in range(size))
-    return size * size - (2 * pairs - 1)
+    return size * size - (2 * sum(golden(r) + r < size for r in range(size)) - 1)
+
+
+def euclid_wins(size: int) -> int:
+    """Equal heaps win, and so do those whose ratio is above the golden one."""
+    return sum(1 + 2 * max(0, size - 1 - golden(small)) for small in range(1, size))
+
+
+# A workload of the race joins when Game has the method that it asks.
+NEEDS = {"pe260_sorted": "losing", "ends": "score"}
+WAITING = {name: method for name, method in NEEDS.items() if not hasattr(wl.Game, method)}
+# A table's axes, and the bytes of a cell of its result.
+SHAPES = {
+    "divisors": (1, 1),
+    "half": (1, 1),
+    "transfer": (2, 1),
+    "wythoff_grundy": (2, 8),
+    "splitting": (1, 8),
+    "remote_1d": (1, 8),
+    "remote_2d": (2, 8),
+}
+LINEAR = {"divisors", "half", "transfer", "remote_2d"}  # the expert's time grows as the cells do
+SUMMARIES = 16  # MB for the summaries of lines, and the compiler
+
+
+def race(name: str, kind: str, work: Work) -> Workload:
+    size = signature(work).parameters["size"].default
+    rivals: list[Contender] = [Cpp("race/expert.cpp", name, name=EXPERT)]
+    goals = [time_within(4, of=EXPERT)] if kind == "questions" else []
+    if name in SHAPES:
+        axes, cell = SHAPES[name]
+        allowed = 1.5 * cell * size**axes / 1e6 + SUMMARIES
+        goals.append(fits(allowed, f"(1.5× the result, and {SUMMARIES} MB)"))
+        if name in LINEAR:
+            rivals.append(smaller("a tenth of the cells", work, 10 ** (1 / axes)))
+            goals.append(time_within(13, of=rivals[-1].name))
+    return Workload(kind, name, f"`{name}`, size {{n:,}}", size, us(work), rivals, goals)
+
+
+def spelt(
+    game: str, group: Mapping[str, Callable[..., wl.Game]], wins: Callable[[int], int]
+) -> Iterator[Workload]:
+    for spelling, make in group.items():
+        name = f"spelling {game} {spelling}".lower().replace(" ", "-")
+        title, ours = f"{game} {{n:,}}², {spelling}", us(square(partial(make, progress=False)))
+        yield Workload("spellings", name, title, 10_000, ours, known=wins)
+
+
+def beside_loops(name: str, title: str, size: int, work: Work, loop: str, times: int) -> Workload:
+    """A compiled rule beside the C++, and the same loop for numba where that is installed."""
+
+    def jitted(size: int) -> Callable[[], ArrayLike]:
+        function = getattr(import_module("benchmarks.loops"), loop)
+        function(1)  # As with the C++, its compilation is not timed.
+        return partial(function, size)
+
+    rivals = [naive(loop), *([Python(jitted, name="numba")] if find_spec("numba") else [])]
+    goals = [faster(times, than=NAIVE)]
+    return Workload("compiled", f"compiled-{name}", title, size, us(work), rivals, goals)
+
+
+def growth(size: int) -> Workload:
+    """Four times the cells should take about four times as long."""
+    quarter = smaller("a quarter of the cells", wythoff, 2)
+    name, goals = f"growth-{size}", [time_within(5.2, of=quarter.name)]
+    title = "Wythoff {n:,}², compiled"
+    return Workload("compiled", name, title, size, us(wythoff), [quarter], goals, wythoff_wins)
 
 
 def sample(problem: Sample) -> Workload:
-    def ready(size: int, compile: bool | None = None) -> Callable[[], Any]:
+    def prepare(size: int, compile: bool | None = None) -> Callable[[], ArrayLike]:
         return partial(problem.solve, problem.load(size), size, compile)
 
-    cpython = Prepared(partial(ready, compile=False), name="CPython")
+    ours = Python(prepare, name="winlose", ours=True)
+    cpython = Python(partial(prepare, compile=False), name="CPython", ours=True)
     name, title = f"sample-{problem.name}", f"{problem.name}: {problem.title}"
     goals = [faster(1, than=cpython.name)]
-    return Workload(name, title, problem.size, ready, [cpython], goals, prepared=True)
+    return Workload("samples", name, title, problem.size, ours, [cpython], goals)
 
 
-def beside_peer(times: float, rivals: Sequence[Contender]) -> dict[str, Any]:
-    return {"rivals": rivals, "goals": [faster(times, than=rival.name) for rival in rivals]}
+def heaps(
+    name: str,
+    title: str,
+    size: int,
+    work: Work,
+    known: int,
+    rivals: Sequence[Contender] = (),
+    times: int = 3,
+) -> Workload:
+    goals = [faster(times, than=rival.name) for rival in rivals]
+    checksum = {size: known}.get
+    return Workload("heaps", name, title, size, us(work), rivals, goals, checksum, LONG_LIMIT)
 
 
-def octal_period(code: str, heaps: int, **race: Any) -> Workload:
+def period(code: str, size: int, rivals: Sequence[Contender] = ()) -> Workload:
     """Its answer is held to the published row."""
 
     def work(size: int) -> int:
-        found = octal(code).using(progress=False).period(limit=size)
+        found = games.octal(code).using(progress=False).period(limit=size)
         return peers.period_checksum(found.preperiod, found.period) if found else 0
 
     lines = (HERE.parent / "tests" / "octal_periods.tsv").read_text().splitlines()
-    _, preperiod, period = next(row for row in map(str.split, lines) if row[:1] == [code])
-    known = peers.period_checksum(int(preperiod), int(period))
+    _, preperiod, length = next(row for row in map(str.split, lines) if row[:1] == [code])
+    known = peers.period_checksum(int(preperiod), int(length))
     title = f"the period of {code}, within {{n:,}} heaps"
-    return Workload(f"period-{code}", title, heaps, work, known=known, **race)
+    return heaps(f"period-{code}", title, size, work, known, rivals)
 
 
 def squarest(squares: int) -> tuple[int, int]:
@@ -113,155 +190,165 @@ def squarest(squares: int) -> tuple[int, int]:
     return rows, squares // rows
 
 
-def chomp_value(squares: int) -> Any:
+def chomp_value(squares: int) -> ArrayLike:
     rows, columns = squarest(squares)
     return games.chomp.using(progress=False).grundy((columns,) * rows)
 
 
+def chomp_bars(size: int) -> ArrayLike:
+    """Bars of three rows of length a above three of length b, for all b ≤ a ≤ size."""
+    game = interpreted(rules.chomp, misere=True, start=lambda a, b: (a,) * 3 + (b,) * 3)
+    a, b = np.tril_indices(size)
+    return game.wins(a + 1, b + 1)
+
+
+def beside_cache(name: str, title: str, size: int, work: Work, recursion: Work) -> Workload:
+    name, title = f"cpython-{name}", f"{title}, rule in CPython"
+    goals = [faster(2, than=CACHE), memory_within(0.5, of=CACHE)]
+    return Workload("cpython", name, title, size, us(work), [cached(recursion)], goals)
+
+
+def scaling(name: str, title: str, size: int, work: Work) -> Workload:
+    """The work beside a tenth of itself. Fixed costs and cache misses blur the ratio of 10."""
+    name, title = f"scaling-{name}", f"take 1, 3 or 4, {title}, rule in CPython"
+    tenth = smaller("a tenth of the size", work, 10)
+    goals = [time_within(13, of=tenth.name), memory_within(13, of=tenth.name)]
+    return Workload("cpython", name, title, size, us(work), [tenth], goals)
+
+
+wythoff = square(lambda: compiled(rules.wythoff))
+euclid = "Euclid {n:,}², by search"
+euclid_search = us(square(lambda: search(games.euclid)))
+chocolate = "chocolate 1…{n:,}, by search"
+chocolate_search = us(lambda n: search(games.chocolate).wins(range(1, n + 1)))
+olympiad = partial(Workload, "olympiad")
+
+SPELLINGS = [
+    list(spelt("Wythoff", spellings.WYTHOFF, wythoff_wins)),
+    list(spelt("Euclid", spellings.EUCLID, euclid_wins)),
+]
 WORKLOADS = [
+    *(race(name, kind, work) for name, (kind, work) in WORK.items() if name not in WAITING),
+    *(workload for group in SPELLINGS for workload in group),
+    beside_loops("wythoff", "Wythoff {n:,}², compiled", 2000, wythoff, "wythoff", 100),
+    *map(growth, (5000, 10_000, 20_000)),
+    beside_loops(
+        "square",
+        "subtract-a-square below {n:,}, compiled",
+        5_000_000,
+        lambda n: compiled(rules.subtract_square).wins(range(n)),
+        "squares",
+        3,
+    ),
+    beside_loops(
+        "knight",
+        "knight {n:,}², compiled",
+        10_000,
+        square(lambda: compiled(rules.knight)),
+        "knight",
+        2,
+    ),
+    beside_loops(
+        "euclid",
+        "Euclid {n:,}², compiled",
+        4000,
+        square(lambda: compiled(rules.euclid)),
+        "euclid",
+        1,
+    ),
     Workload(
+        "compiled",
+        "compiled-first",
+        "first answer from a new rule, a heap of {n:,}",
+        100,
+        us(lambda n: compiled(rules.sticks).wins(n)),
+        goals=[within(0.02)],
+        known=lambda n: int(n % 7 not in (0, 2)),
+    ),
+    *map(sample, SAMPLES),
+    olympiad(
         "euclid-theorem",
         "Euclid {n:,}², by theorem",
         10_000,
-        lambda n: euclid.wins(range(n), range(n)),
-        [Python(lambda n: np.ones((n, n), bool), name="np.ones", solves=False), Cpp("euclid")],
+        us(square(lambda: games.euclid)),
+        [python("np.ones", lambda n: np.ones((n, n), bool), solves=False), naive("euclid")],
         [time_within(2, of="np.ones")],
     ),
-    Workload(
+    olympiad(
         "euclid-search",
-        "Euclid {n:,}², by search",
+        euclid,
         10_000,
-        lambda n: euclid.using(**search).wins(range(n), range(n)),
-        [Cpp("euclid"), cached(recursions.euclid, largest=2000)],
-        [faster(10, than="C++"), fits(130, "(1.3× the result)")],
+        euclid_search,
+        [naive("euclid")],
+        [faster(10, than=NAIVE), fits(130, "(1.3× the result)")],
     ),
-    Workload(
-        "peas",
+    olympiad("euclid-small", euclid, 2000, euclid_search, [cached(recursions.euclid)]),
+    olympiad(
+        "peas-search",
         "peas ({n}, {n}), by search",
         60,
-        lambda n: peas.using(**search).wins(n, n),
-        [Cpp("peas"), cached(recursions.peas)],
-        [faster(3, than="C++")],
+        us(lambda n: search(games.peas).wins(n, n)),
+        [naive("peas"), cached(recursions.peas)],
+        [faster(3, than=NAIVE)],
     ),
-    Workload(
+    olympiad("chocolate-small", chocolate, 100, chocolate_search, [cached(recursions.chocolate)]),
+    olympiad(
         "chocolate",
-        "chocolate 1…{n:,}, by search",
+        chocolate,
         300,
-        lambda n: chocolate.using(**search).wins(range(1, n + 1)),
-        [Cpp("chocolate"), cached(recursions.chocolate, largest=100)],
-        [faster(10, than="C++"), memory_within(0.25, of="C++")],
+        chocolate_search,
+        [naive("chocolate")],
+        [faster(10, than=NAIVE), memory_within(0.25, of=NAIVE)],
+        limit=LONG_LIMIT,
     ),
-    Workload(
+    olympiad(
         "chocolate-large",
-        "chocolate 1…{n:,}, by search",
+        chocolate,
         1000,
-        lambda n: chocolate.using(**search).wins(range(1, n + 1)),
+        chocolate_search,
         goals=[fits(2000)],
-        known=1000 - 168,  # all but the primes
+        known=lambda n: n - len(primes(n + 1)),
     ),
-    Workload(
+    heaps(
         "octal-0.6",
         "Grundy values of 0.6 up to {n:,}",
         1_000_000,
-        lambda n: octal("0.6").using(progress=False).grundy(n),
-        known=180,
-        **beside_peer(3, peers.peer("ogsolve", lambda n: f"0.6 -n {n} -m rc2", peers.nimber)),
+        lambda n: games.octal("0.6").using(progress=False).grundy(n),
+        180,
+        peers.peer("ogsolve", lambda n: f"0.6 -n {n} -m rc2", peers.nimber),
     ),
-    octal_period(
-        "0.354",
-        20_200_000,
-        **beside_peer(3, peers.peer("ogsolve", lambda n: f"0.354 -n {n} -m rc", peers.period)),
+    period(
+        "0.354", 20_200_000, peers.peer("ogsolve", lambda n: f"0.354 -n {n} -m rc", peers.period)
     ),
-    octal_period("0.376", 4_600_000),
-    Workload(
+    period("0.376", 4_600_000),
+    heaps(
         "chomp",
         "Grundy value of Chomp, the squarest bar of {n} squares",
         120,
         chomp_value,
-        known=75,
-        **beside_peer(
-            5,
-            peers.peer(
-                "igsolve", lambda n: "-m def chomp -r {} -c {}".format(*squarest(n)), peers.nimber
-            ),
+        75,
+        peers.peer(
+            "igsolve", lambda n: "-m def chomp -r {} -c {}".format(*squarest(n)), peers.nimber
         ),
+        times=5,
     ),
-    Workload(
-        "compiled-wythoff",
-        "Wythoff {n:,}², compiled",
-        2000,
-        partial(square_table, rules.wythoff),
-        by_hand("wythoff"),
-        [faster(100, than="C++")],
-    ),
-    *map(wythoff_growth, (5000, 10_000, 20_000)),
-    Workload(
-        "compiled-square",
-        "subtract-a-square below {n:,}, compiled",
-        5_000_000,
-        lambda n: compiled(rules.subtract_square).wins(range(n)),
-        by_hand("squares"),
-        [faster(3, than="C++")],
-    ),
-    Workload(
-        "compiled-knight",
-        "knight {n:,}², compiled",
-        10_000,
-        partial(square_table, rules.knight),
-        by_hand("knight"),
-        [faster(2, than="C++")],
-    ),
-    Workload(
-        "compiled-euclid",
-        "Euclid {n:,}², compiled",
-        4000,
-        partial(square_table, rules.euclid),
-        by_hand("euclid"),
-        [faster(1, than="C++")],
-    ),
-    Workload(
-        "compiled-first",
-        "first answer from a new rule, a heap of {n:,}",
-        100,
-        lambda n: compiled(rules.sticks).wins(n),
-        goals=[within(20)],
-        known=0,  # 100 % 7 == 2, which loses
-    ),
-    Workload(
-        "cpython-wythoff",
-        "Wythoff {n:,}², rule in CPython",
+    beside_cache(
+        "wythoff",
+        "Wythoff {n:,}²",
         270,
-        lambda n: interpreted(rules.wythoff).wins(range(n), range(n)),
-        [cached(recursions.wythoff)],
-        BEAT_THE_CACHE,
+        square(lambda: interpreted(rules.wythoff)),
+        recursions.wythoff,
     ),
-    Workload(
-        "cpython-square",
-        "subtract-a-square below {n:,}, rule in CPython",
+    beside_cache(
+        "square",
+        "subtract-a-square below {n:,}",
         150_000,
         lambda n: interpreted(rules.subtract_square).wins(range(n)),
-        [cached(recursions.subtract_square)],
-        BEAT_THE_CACHE,
+        recursions.subtract_square,
     ),
-    Workload(
-        "cpython-chomp",
-        "Chomp on 6 rows of up to {n}, rule in CPython",
-        16,
-        chomp,
-        [cached(recursions.chomp)],
-        BEAT_THE_CACHE,
-    ),
+    beside_cache("chomp", "Chomp on 6 rows of up to {n}", 16, chomp_bars, recursions.chomp),
     scaling(
-        "scaling-table",
-        "take 1, 3 or 4, a table of {n:,}, rule in CPython",
-        3_000_000,
-        lambda n: interpreted(rules.sticks).wins(range(n)),
+        "table", "a table of {n:,}", 3_000_000, lambda n: interpreted(rules.sticks).wins(range(n))
     ),
-    scaling(
-        "scaling-deep",
-        "take 1, 3 or 4, one heap of {n:,}, rule in CPython",
-        1_000_000,
-        lambda n: interpreted(rules.sticks).wins(n),
-    ),
-    *map(sample, SAMPLES),
+    scaling("deep", "one heap of {n:,}", 1_000_000, lambda n: interpreted(rules.sticks).wins(n)),
 ]
