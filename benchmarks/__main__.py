@@ -21,7 +21,7 @@ from .workloads import EXPERT, KINDS, LIMIT, LONG_LIMIT, WAITING, WORKLOADS, Wor
 
 def select(words: Sequence[str]) -> list[Workload]:
     """The workloads that the words name: by kind, by name, or else by a name's beginning."""
-    chosen = set()
+    chosen: set[str] = set()
     for word in words:
         if word == "race":
             found = [w for w in WORKLOADS if any(rival.name == EXPERT for rival in w.rivals)]
@@ -53,6 +53,8 @@ def arguments() -> argparse.Namespace:
     for name in ("repeats", "limit", "size"):
         if (value := getattr(args, name)) is not None and not value > 0:
             parser.error(f"--{name} must be positive")
+    if args.size and args.size >= 2**31:
+        parser.error("--size must be below 2**31, to fit the int of the C++")
     if args.write and (args.only or args.quick or args.size):
         parser.error("--write needs a whole run: no selection, --quick or --size")
     return args

@@ -10,7 +10,7 @@ from .contenders import Contender, Failure, Measurement
 from .workloads import Workload
 
 REPEATS = 5
-PATIENCE = 1.5  # seconds after which a contender is not started again
+PATIENCE = 1  # seconds after which a contender is not started again
 
 Record = dict[str, Measurement]  # by `key`
 

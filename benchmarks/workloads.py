@@ -92,6 +92,7 @@ SHAPES = {
     "divisors": (1, 1),
     "half": (1, 1),
     "transfer": (2, 1),
+    "pe260_sorted": (2, 3),  # 121,060 rows of 24 bytes at 1,000: about 3 bytes times its square
     "wythoff_grundy": (2, 8),
     "splitting": (1, 8),
     "remote_1d": (1, 8),
@@ -192,14 +193,14 @@ def squarest(squares: int) -> tuple[int, int]:
 
 def chomp_value(squares: int) -> ArrayLike:
     rows, columns = squarest(squares)
-    return games.chomp.using(progress=False).grundy((columns,) * rows)
+    return int(games.chomp.using(progress=False).grundy((columns,) * rows))
 
 
 def chomp_bars(size: int) -> ArrayLike:
     """Bars of three rows of length a above three of length b, for all b ≤ a ≤ size."""
     game = interpreted(rules.chomp, misere=True, start=lambda a, b: (a,) * 3 + (b,) * 3)
     a, b = np.tril_indices(size)
-    return game.wins(a + 1, b + 1)
+    return np.asarray(game.wins(a + 1, b + 1))
 
 
 def beside_cache(name: str, title: str, size: int, work: Work, recursion: Work) -> Workload:
