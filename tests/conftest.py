@@ -3,6 +3,8 @@ import os
 import pytest
 
 os.environ["MPLBACKEND"] = "Agg"
+# Cranelift checks all the code that it is given.
+os.environ["WINLOSE_VERIFY"] = "1"
 
 
 @pytest.fixture(

@@ -11,6 +11,7 @@ import warnings
 from collections import Counter
 
 import numpy as np
+from routes import compiles, ran
 
 import winlose as wl
 
@@ -294,12 +295,13 @@ def questions(case, is_large):
 
 
 def compare(seed, is_large=False):
-    """Gives how the rule ran: "refused", "fell back", "search", "sweep" or "vectors"."""
+    """Gives how the rule ran: "refused", "cpython", "search", "sweep" or "vectors"."""
     case = Case(seed, is_large)
     games = [case.game(threads=threads) for threads in (1, 2)]
-    if "compiled to native" not in games[0].explain():
+    if not compiles(games[0]):
         return "refused"
     references = [case.game(compile=False, threads=1)]
+    methods = set()
     for question, coordinates, keywords in questions(case, is_large):
         expected = result(references[0], question, *coordinates, **keywords)
         for game in games:
@@ -308,9 +310,8 @@ def compare(seed, is_large=False):
                 f"seed {seed}, large={is_large}: {question}{coordinates} with {case.options}: "
                 f"{str(found)[:300]}, not {str(expected)[:300]}\n{case.source[len(PRELUDE) :]}"
             )
-    words = games[0].explain()
-    signs = {"take over": "fell back", "same vectors": "vectors", "was swept": "sweep"}
-    return next((how for sign, how in signs.items() if sign in words), "search")
+        methods |= ran(games[0])
+    return next((method for method in ("cpython", "vectors", "sweep") if method in methods), "search")
 
 
 def campaign(seed, seconds):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from routes import declined, ran
 
 import winlose as wl
 from winlose.games import (
@@ -249,10 +250,10 @@ def test_period_blames_the_option_that_changed_the_game():
         kayles.using(valid=lambda n: n != 3).period()
 
 
-def test_explain_opens_with_cpython_once_it_has_answered():
+def test_cpython_answers_past_64_bits():
     game = wl.game(lambda n: [n // 2] if n else [])
     game.wins(2**70)
-    assert game.explain().startswith("CPython has had to take over")
+    assert "cpython" in ran(game) and "64 bits" in declined(game)["native"]
 
 
 def test_chomp_is_drawn_as_squares():

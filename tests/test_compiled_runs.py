@@ -7,10 +7,11 @@ import warnings
 
 import numpy as np
 import pytest
+from routes import declined, ran
 from test_processes import posix, run
 
 import winlose as wl
-from winlose import _job
+from winlose._methods import job
 
 TAKES = [1, 2]
 
@@ -26,7 +27,7 @@ def test_slow_run_warns_once(monkeypatch):
         if n:
             yield n - 1
 
-    monkeypatch.setattr(_job, "time", Hurried)
+    monkeypatch.setattr(job, "time", Hurried)
     game = wl.game(slow, progress=False)
     with pytest.warns(UserWarning, match="slow is running under CPython.*sleep") as caught:
         game.wins(range(1000))
@@ -44,7 +45,7 @@ def test_overflow_falls_back():
     game = wl.game(rule, compile=True)
     assert game.remoteness(range(1, 4)).tolist() == [70, 69, 69]
     assert game.remoteness(2**68) == 2
-    assert "outgrew 64 bits" in game.explain()
+    assert "outgrew 64 bits" in declined(game)["native"]
 
 
 def test_edited_global_recompiles(monkeypatch):
@@ -73,7 +74,7 @@ def test_unreachable_cells_cause_nothing(trouble, threads):
 
     game = wl.game(rule, compile=True, threads=threads, memory="20MB")
     assert (game.wins(range(0, 100_000, 2)) == np.arange(50_000) % 2).all()
-    assert "take over" not in game.explain()
+    assert "native" in ran(game) and "cpython" not in ran(game)
 
 
 @posix

@@ -6,6 +6,7 @@ from textwrap import indent
 
 import pytest
 from random_rules import PRELUDE, defined, result
+from routes import compiles, ran
 
 import winlose as wl
 
@@ -124,23 +125,26 @@ def rule_of(body):
 
 
 def agree(rule, compile, **options):
+    """Gives the methods that ran."""
     game, reference = (wl.game(rule, compile=c, **options) for c in (compile, False))
+    methods = set()
     for question in ("outcome", "remoteness", "grundy"):
         expected = result(reference, question, range(30), masked=True)
         assert result(game, question, range(30), masked=True) == expected
-    return game.explain()
+        methods |= ran(game)
+    return methods
 
 
 @pytest.mark.parametrize("expression", EXPRESSIONS.strip().replace("\n", " ; ").split(" ; "))
 def test_expression(expression):
     # A heap of 100 + v is v plies from the end, so remoteness reveals the value.
     body = f"if n >= 100:\n    if n > 100: yield n - 1\nelse:\n    yield 100 + ({expression}) % 53"
-    assert "take over" not in agree(rule_of(body), compile=True)
+    assert "cpython" not in agree(rule_of(body), compile=True)
 
 
 @pytest.mark.parametrize("name", BODIES)
 def test_statements(name):
-    assert "take over" not in agree(rule_of(BODIES[name]), compile=True)
+    assert "cpython" not in agree(rule_of(BODIES[name]), compile=True)
 
 
 @pytest.mark.parametrize("name", CORNERS)
@@ -180,6 +184,6 @@ def test_most_integer_problems_compile():
         game = wl.game(given["moves"], misere=given.get("MISERE", False), bound=given.get("bound"))
         for coordinates, question, _ in given["EXPECT"][:1]:
             getattr(game, question)(*coordinates)
-        if "compiled to native" in game.explain():
+        if "native" in ran(game) or compiles(game):
             compiled.append(path.stem)
     assert len(compiled) >= 24, compiled

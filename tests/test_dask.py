@@ -12,6 +12,7 @@ import pytest
 from distributed import Client, LocalCluster, as_completed
 
 import winlose as wl
+from winlose._ask.solver import solver_of
 from winlose.games import chocolate, euclid, peas
 
 CELL = """
@@ -177,8 +178,8 @@ def test_errors_come_back(client):
 
 def test_a_task_keeps_to_its_share(client):
     def budget(game):
-        job = game._job()
-        return *job.for_core()[:2], job._next_report == float("inf")
+        with solver_of(game).job() as job:
+            return *job.for_core([])[:2], job._next_report == float("inf")
 
     assert client.submit(budget, euclid).result() == (500_000_000, 1, True)
     chosen = euclid.using(memory="2GB", threads=3, progress=True)

@@ -75,8 +75,8 @@ def test_a_bad_option_is_named(option, value):
 
 
 @pytest.mark.parametrize("game", [euclid, peas, chocolate], ids=["euclid", "peas", "chocolate"])
-def test_explain_tells_theorem_from_search(game):
-    theorem, search = str(game.explain()), str(game.using(theorem=False).explain())
+def test_explain_tells_theorem_from_search_before_any_question(game):
+    theorem, search = game.using().explain(), game.using(theorem=False).explain()
     assert "theorem" in theorem.lower()
     assert "search" in search.lower()
     assert theorem != search

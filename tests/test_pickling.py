@@ -16,6 +16,7 @@ import pytest
 from dask.base import tokenize
 
 import winlose as wl
+from winlose._ask.solver import solver_of
 from winlose.games import chocolate, euclid, peas
 
 TAKE = [1, 2]
@@ -148,7 +149,7 @@ def test_users_game(game, again):
 def test_built_in_game(name, options, again):
     game = getattr(wl.games, name).using(**options)
     twin = again(game)
-    assert twin._rule is game._rule
+    assert solver_of(twin).rule.function is solver_of(game).rule.function
     assert (repr(twin), twin.board(7, 2)) == (repr(game), game.board(7, 2))
     at = range(1, 8), range(4)
     assert twin.wins(*at, masked=True).tolist() == game.wins(*at, masked=True).tolist()
@@ -220,14 +221,17 @@ def test_notebooks_games_in_another_process():
 
 
 def test_solved_work_stays_and_does_not_travel():
+    def stores_of(game):
+        return solver_of(game).chooser.kept.stores
+
     game = closure(5)
     size, token = len(pickle.dumps(game)), tokenize(game)
     game.grundy(5000)
-    stores = game._engine.stores
+    stores = stores_of(game)
     assert (len(pickle.dumps(game)), tokenize(game)) == (size, token)
     game.grundy(5000)
-    assert game._engine.stores is stores
-    assert not pickle.loads(pickle.dumps(game))._engine.stores
+    assert stores and stores_of(game) is stores
+    assert not stores_of(pickle.loads(pickle.dumps(game)))
 
 
 def test_a_pickle_keeps_the_globals_and_a_copy_follows_them(monkeypatch):

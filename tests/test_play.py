@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 import winlose as wl
-from winlose._widget import solver
+from winlose._ask.solver import solver_of
+from winlose._widget import opponent
 from winlose.games import chocolate, chomp, euclid, kayles, nim, peas
 
 
@@ -97,7 +98,7 @@ def test_a_click_outlives_a_change_of_view_alone():
 def bars(most):
     span = range(most + 1)
     every = [(n, a, b, c) for n in span[1:] for a in span for b in span for c in span]
-    return [bar for bar in every if not chocolate._engine.fault(bar)]
+    return [bar for bar in every if not solver_of(chocolate).rule.fault(bar)]
 
 
 @pytest.mark.parametrize(
@@ -180,8 +181,8 @@ def test_undecided():
 
 
 def test_a_slow_search_ends_in_a_guess(monkeypatch):
-    monkeypatch.setattr(solver, "SECONDS_TO_MOVE", 0.05)
-    monkeypatch.setattr(solver, "SECONDS_TO_MARK", 0.05)
+    monkeypatch.setattr(opponent, "SECONDS_TO_MOVE", 0.05)
+    monkeypatch.setattr(opponent, "SECONDS_TO_MARK", 0.05)
     page = Page(peas.using(theorem=False), 500, 500).choose("give 1")
     assert page.state == "user" and "ran out of time" in page.notes[0]
 

@@ -7,8 +7,8 @@ from matplotlib import pyplot
 from matplotlib.colors import to_rgb
 
 import winlose as wl
+from winlose._ask.solver import solver_of
 from winlose._display import style
-from winlose._display.plot import plot
 from winlose._model.table import UNDECIDED
 from winlose.games import chocolate, euclid, peas
 
@@ -25,9 +25,14 @@ def plot_of(outcomes, gaps=None, name="table"):
     """The plot of a game with just these outcomes."""
     gaps = np.zeros(outcomes.shape, np.uint8) if gaps is None else gaps
     table = SimpleNamespace(values=outcomes, gaps=gaps)
-    game = SimpleNamespace(name=name, _names=lambda count: "xy", _table=lambda coords, of: table)
-    game._options = euclid._options
-    return plot(game, tuple(map(range, outcomes.shape)), "wins", None)
+
+    def rule(x, y=0):
+        return []
+
+    rule.__name__ = name
+    game = wl.game(rule)
+    solver_of(game).table = lambda question, coords: table
+    return game.plot(*map(range, outcomes.shape))
 
 
 def seen(ax, points):

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from routes import ran
 
 import winlose as wl
 from winlose.games import euclid
@@ -30,7 +31,7 @@ def test_random_rays_agree_with_cpython(seed):
     exec(source, space)
     game = wl.game(space["rule"], misere=seed % 3 == 0, compile=True, progress=False)
     table = game.outcome(range(1, 130), range(200))
-    assert "dense table" in game.explain()
+    assert "sweep" in ran(game)
     assert (table == game.using(compile=False).outcome(range(1, 130), range(200))).all()
 
 
