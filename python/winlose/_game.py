@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, cast, overload
 
 from ._ask.solver import Facade, Solver
 from ._display import line_in
@@ -120,7 +120,7 @@ class Game(Facade):
         (True, False)
         """
         rule = self._solver.rule
-        return Game(rule.declared, **(vars(rule.options) | options))
+        return Game(rule.declared, **cast(OptionArgs, vars(rule.options) | options))
 
     def clear(self) -> None:
         """Frees what has been solved, which is otherwise kept for the next question.

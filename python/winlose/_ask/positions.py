@@ -79,16 +79,16 @@ class Positions:
 
     def _part(self, part: object) -> Position:
         """A part of a sum is written as a question's coordinates are, or else as a position."""
-        several = isinstance(part, tuple) and not self.signature.bare
-        given = part if several else (part,)
-        whole = self._start and isinstance(part, tuple) and not self._rule.signature.bare
-        if (
-            whole
-            and self._rule.signature.fits(len(part))
-            and len(part) != len(self.signature.names)
-        ):
-            return self._whole(part, "the Sum holds")
-        if not self.signature.fits(len(given)):
+        own, asked = self._rule.signature, self.signature
+        given = part if isinstance(part, tuple) and not asked.bare else (part,)
+        is_position = (
+            self._start
+            and isinstance(part, tuple)
+            and not own.bare
+            and own.fits(len(part))
+            and len(part) != len(asked.names)
+        )
+        if is_position or not asked.fits(len(given)):
             return self._whole(part, "the Sum holds")
         return self._single(given, "a part of a Sum is")
 

@@ -21,9 +21,11 @@ _MOST_LINES = 30
 
 def summary(solver: Solver) -> dict[str, str]:
     """As a MIME bundle."""
-    rule, doc = solver.rule.function, solver.rule.doc
+    rule: object = solver.rule.function
+    doc = solver.rule.doc
     if isinstance(rule, functools.partial):
-        rule, doc = rule.func, inspect.getdoc(rule.func)
+        rule = rule.func
+        doc = inspect.getdoc(rule)
     paragraphs = _paragraphs(doc or "")
     source = "" if paragraphs else _source(rule)
     facts = {

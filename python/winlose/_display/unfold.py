@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
 from winlose._ask.solver import Solver
 from winlose._model.errors import LimitError
@@ -56,7 +55,7 @@ def _has_moves(solver: Solver, position: Position) -> bool:
     return any(True for _ in solver.rule.moves(position))
 
 
-def _moves(solver: Solver, position: Position, winning_only: bool) -> Iterable[Any]:
+def _moves(solver: Solver, position: Position, winning_only: bool) -> Iterable[Position]:
     if winning_only and solver.outcome(position) == Outcome.WIN and _has_moves(solver, position):
         return [solver.best_move(position)]
     return solver.rule.moves(position)

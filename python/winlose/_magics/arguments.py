@@ -8,7 +8,7 @@ from IPython.core.error import UsageError
 
 from winlose._ask.solver import solver_of
 from winlose._game import Game
-from winlose._model.table import DTYPES
+from winlose._model.question import QUESTIONS
 from winlose._model.text import brief
 
 from .names import Namespace, evaluate, look_up, require_game
@@ -31,7 +31,7 @@ def read_question(
     for word in split(rest):
         if keyword := re.fullmatch(rf"({_NAME})\s*=(?!=)\s*(.*)", word):
             key, value = keyword.groups()
-            is_bare = value in DTYPES or (value.isidentifier() and value not in notebook)
+            is_bare = value in QUESTIONS or (value.isidentifier() and value not in notebook)
             keywords[key] = value if is_bare else evaluate(value, notebook)
         else:
             words.append(word)

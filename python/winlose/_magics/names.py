@@ -50,7 +50,7 @@ def look_up(name: str, notebook: Namespace) -> Any:
     raise UsageError(f"there is no game {name!r}; {hint}")
 
 
-def require_game(written: str, value: Any) -> Game:
+def require_game(written: str, value: object) -> Game:
     if isinstance(value, Game):
         return value
     for name, example in _EXAMPLES.items():

@@ -27,7 +27,7 @@ def say(sentence: str) -> None:
 
 
 def picture(
-    shell: Any, solver: Solver, coords: tuple[Any, ...], of: Question
+    shell: Any, solver: Solver, coords: tuple[object, ...], of: Question
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """A table of one or two axes, as the arguments of `show`."""
     bundle = {"text/plain": letters(solver, coords, of)}

@@ -52,7 +52,7 @@ def _briefly(seconds: float) -> Iterator[None]:
         yield
 
 
-def _small_table(game: Game) -> tuple[Any, ...]:
+def _small_table(game: Game) -> tuple[object, ...]:
     try:
         return _largest_table(game, 0)
     except Exception as error:
@@ -62,11 +62,11 @@ def _small_table(game: Game) -> tuple[Any, ...]:
         raise error
 
 
-def _largest_table(game: Game, low: int) -> tuple[Any, ...]:
+def _largest_table(game: Game, low: int) -> tuple[object, ...]:
     signature = solver_of(game).positions.signature
     number = max(signature.required, 1) if signature.rest is None else max(len(signature.names), 2)
     axes = min(number, 2)
-    solved: tuple[Any, ...] = ()
+    solved: tuple[object, ...] = ()
     for side in _SIDES[axes]:
         coords = (range(low, side + 1),) * axes + (1,) * (number - axes)
         try:

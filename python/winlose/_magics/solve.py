@@ -27,7 +27,7 @@ _RESULTS = {
 _HOW = {WIN: ", by moving to {}", LOSS: ", whatever they do", DRAW: ", by moving to {}"}
 
 
-def solve(shell: Any, game: Game, coords: tuple[Any, ...], of: str) -> Any:
+def solve(shell: Any, game: Game, coords: tuple[object, ...], of: str) -> Any:
     question = question_named(of)
     if any(isinstance(value, range | np.ndarray) for value in coords):
         return _table(shell, game, coords, question)
@@ -37,7 +37,7 @@ def solve(shell: Any, game: Game, coords: tuple[Any, ...], of: str) -> Any:
     return None
 
 
-def _table(shell: Any, game: Game, coords: tuple[Any, ...], of: Question) -> Any:
+def _table(shell: Any, game: Game, coords: tuple[object, ...], of: Question) -> Any:
     matrix = getattr(game, of.name)(*coords, masked=True)
     if not matrix.mask.any():
         matrix = matrix.data
@@ -48,7 +48,7 @@ def _table(shell: Any, game: Game, coords: tuple[Any, ...], of: Question) -> Any
     return matrix
 
 
-def _position(game: Game, coords: tuple[Any, ...]) -> None:
+def _position(game: Game, coords: tuple[object, ...]) -> None:
     position = solver_of(game).positions.one(coords, "%solve")
     outcome = game.outcome(*coords)
     how, line = "", line_in(solver_of(game), [position])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .position import BadValue, plain
+from .position import BadValue, Coordinates, plain
 from .text import brief
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _SMALL = range(-(2**28), 2**28)
 Box = list[tuple[int, int]]
 
 
-def is_axis(coordinate: Any) -> bool:
+def is_axis(coordinate: object) -> bool:
     return isinstance(coordinate, range | np.ndarray)
 
 
@@ -36,14 +36,14 @@ def _holds_integers(given: list[Any]) -> bool:
     return all(isinstance(item, int | np.integer) for row in rows for item in row)
 
 
-def _mend_for_list(given: list[Any]) -> str:
+def _mend_for_list(given: list[object]) -> str:
     many = "ask about each item in turn"
     if _holds_integers(given):
         many = f"an array for many, np.array({brief(given)})"
     return f"write a tuple for one value, tuple({brief(given)}), or {many}"
 
 
-def _checked(name: str, given: Any) -> Any:
+def _checked(name: str, given: object) -> Any:
     if type(given) is int or isinstance(given, range):
         return given
     if isinstance(given, list):
@@ -73,8 +73,8 @@ def _checked_array(name: str, given: Any) -> Any:
 class Cells:
     """The coordinates of one position (`shape` is empty), or of a table of them."""
 
-    def __init__(self, names: Sequence[str], given: Sequence[Any]) -> None:
-        self.values = tuple(map(_checked, names, given))
+    def __init__(self, names: Sequence[str], given: Sequence[object]) -> None:
+        self.values: tuple[Any, ...] = tuple(map(_checked, names, given))
         self.shape: tuple[int, ...] = ()
         axes = {name: v for name, v in zip(names, self.values, strict=True) if is_axis(v)}
         ranges = [name for name, axis in axes.items() if isinstance(axis, range)]
@@ -95,21 +95,23 @@ class Cells:
                 raise ValueError(f"coordinates {shapes} do not broadcast together") from None
         self.count = math.prod(self.shape)
 
-    def at(self, cell: int) -> tuple[Any, ...]:
+    def at(self, cell: int) -> Coordinates:
         """The coordinates of a cell, counted in C order."""
         index = [int(i) for i in np.unravel_index(cell, self.shape)] if self.shape else []
         if self._has_ranges:
             return tuple(v[index.pop(0)] if is_axis(v) else v for v in self.values)
-        spread = (np.broadcast_to(v, self.shape) if is_axis(v) else v for v in self.values)
+        spread: Iterator[Any] = (
+            np.broadcast_to(v, self.shape) if is_axis(v) else v for v in self.values
+        )
         return tuple(int(v[tuple(index)]) if is_axis(v) else v for v in spread)
 
-    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+    def __iter__(self) -> Iterator[Coordinates]:
         """Every cell's coordinates, lazily and as Python's ints."""
         if not self.shape or not self.count:
             return iter([self.values] * self.count)
         return chain.from_iterable(_rows(self.values) if self._has_ranges else self._chunks())
 
-    def _chunks(self) -> Iterator[Iterator[tuple[Any, ...]]]:
+    def _chunks(self) -> Iterator[Iterator[Coordinates]]:
         for first in range(0, self.count, 4096):
             columns = (
                 np.broadcast_to(v, self.shape).flat[first : first + 4096].tolist()
@@ -166,7 +168,7 @@ class Cells:
         return [self.shape[axis] for axis in kept], columns
 
 
-def _rows(values: tuple[Any, ...]) -> Iterator[Iterator[tuple[Any, ...]]]:
+def _rows(values: tuple[Any, ...]) -> Iterator[Iterator[Coordinates]]:
     """Like `itertools.product`, but it does not list the ranges first."""
     first, *later = (i for i, value in enumerate(values) if isinstance(value, range))
     if not later:

@@ -2,8 +2,8 @@
 
 import dataclasses
 import math
-from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class BadValue(Exception):
     """The argument says what the value is and how to mend it; the catcher says where it was."""
 
 
-def plain(value: Any, depth: int = 0) -> Any:
+def plain(value: object, depth: int = 0) -> Position:
     """The value with NumPy's scalars turned into Python's. Raises `BadValue`."""
     kind = type(value)
     if kind is int or kind is str or kind is bool or value is None:
@@ -33,9 +33,10 @@ def plain(value: Any, depth: int = 0) -> Any:
         items = [plain(item, depth + 1) for item in value]
         if all(new is old for new, old in zip(items, value, strict=True)):
             return value
-        return getattr(kind, "_make", kind)(items)
+        make: Callable[[list[Position]], Position] = getattr(value, "_make", type(value))
+        return make(items)
     if isinstance(value, np.generic) and value.dtype.kind in "iubUS":
-        return value.item()
+        return cast(Position, value.item())
     # Infinity is exact, and the usual way to say "no limit yet".
     if isinstance(value, float | np.floating) and not math.isinf(value):
         raise BadValue(f"a float ({value}); use an int: // in place of /, 10**6 in place of 1e6")

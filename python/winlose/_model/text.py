@@ -3,7 +3,6 @@
 import math
 import reprlib
 from collections.abc import Sequence
-from typing import Any
 
 from .sum import Sum
 
@@ -25,7 +24,7 @@ class _Brief(reprlib.Repr):
         sign = "-" if x < 0 else ""
         return f"{sign}{head[:6]}…{size % 10**6:06} ({len(head) + dropped:,} digits)"
 
-    def repr_Sum(self, x: Any, level: int) -> str:
+    def repr_Sum(self, x: object, level: int) -> str:
         if not isinstance(x, Sum):
             return self.repr_instance(x, level)
         return f"Sum({self.repr1(list(x.parts), level)[1:-1]})"
@@ -34,7 +33,7 @@ class _Brief(reprlib.Repr):
 _BRIEF = _Brief()
 
 
-def brief(value: Any) -> str:
+def brief(value: object) -> str:
     """A repr of bounded length."""
     return _BRIEF.repr(value)
 
@@ -52,7 +51,7 @@ def size(bytes_: int) -> str:
     return "over 1000 PB"
 
 
-def line_of_play(line: Sequence[Any], length: int | None = None) -> str:
+def line_of_play(line: Sequence[object], length: int | None = None) -> str:
     """Positions joined by arrows. Of a long line, `line` may hold just the two ends."""
     length = len(line) if length is None else length
     if length <= 10:

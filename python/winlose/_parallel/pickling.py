@@ -83,7 +83,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.dump(None)
         return self._file.getvalue()
 
-    def reducer_override(self, thing: Any) -> Any:
+    def reducer_override(self, thing: object) -> object:
         if isinstance(thing, Declaration):
             return _declared_by, thing.recipe
         if isinstance(thing, Facade):
@@ -106,7 +106,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self._reduce_class(thing)
         return super().reducer_override(thing)
 
-    def _is_carried(self, function: Any) -> bool:
+    def _is_carried(self, function: object) -> bool:
         if not isinstance(function, types.FunctionType) or self._snapshot.is_foreign(function):
             return False
         if self._by_value or function.__module__ == "__main__":
@@ -117,11 +117,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         attach_source(twin)
         return twin
 
-    def _reduce_code(self, code: types.CodeType) -> Any:
+    def _reduce_code(self, code: types.CodeType) -> object:
         # cloudpickle would drop the file's name, which errors and tracebacks show.
         return marshal.loads, (marshal.dumps(code),)
 
-    def _reduce_class(self, kind: type) -> Any:
+    def _reduce_class(self, kind: type) -> object:
         reduced = super().reducer_override(kind)
         if reduced is NotImplemented or len(reduced) < 6:
             return reduced
@@ -133,7 +133,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 class _Fingerprinter(_Pickler):
     """Writes what is never read back, and leaves out what differs between equal games."""
 
-    def persistent_id(self, thing: Any) -> Any:
+    def persistent_id(self, thing: Any) -> object:
         # A pickle shows which equal strings are one object, and the order of a set.
         kind = type(thing)
         if kind is str:
@@ -148,13 +148,13 @@ class _Fingerprinter(_Pickler):
         twin.__dict__ = {n: v for n, v in vars(twin).items() if not n.startswith("__winlose")}
         return twin
 
-    def _reduce_code(self, code: types.CodeType) -> Any:
+    def _reduce_code(self, code: types.CodeType) -> object:
         counts = code.co_argcount, code.co_kwonlyargcount, code.co_flags
         names = code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
         steps = code.co_code, code.co_exceptiontable, list(code.co_consts)
         return tuple, (counts, *map(list, names), steps)
 
-    def _reduce_class(self, kind: type) -> Any:
+    def _reduce_class(self, kind: type) -> object:
         if not self._by_value or self._snapshot.is_foreign(kind):
             return super()._reduce_class(kind)
         attributes = {

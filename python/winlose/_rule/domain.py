@@ -17,11 +17,11 @@ class Domain:
     #: Its one coordinate is a tuple.
     takes_tuple = False
 
-    def accept(self, position: Any) -> Position:
+    def accept(self, position: Position) -> Position:
         """The position as the rule takes it, or a `TypeError`."""
-        return position  # type: ignore[no-any-return]
+        return position
 
-    def fault(self, position: Any) -> str | None:
+    def fault(self, position: Position) -> str | None:
         """Why the position is impossible."""
         return None
 
@@ -40,7 +40,7 @@ class Heaps(Domain):
     def __init__(self, signature: Signature, floor: int) -> None:
         self._signature, self._floor = signature, floor
 
-    def accept(self, position: Any) -> Position:
+    def accept(self, position: Position) -> Position:
         signature, named = self._signature, self._signature.named(position)
         for name, value in named.items():
             if not isinstance(value, int):
@@ -51,7 +51,7 @@ class Heaps(Domain):
                 raise TypeError(f"coordinate {name} must be an integer, not {brief(value)}{mend}")
         return signature.position(tuple(map(int, named.values())))
 
-    def fault(self, position: Any) -> str | None:
+    def fault(self, position: Position) -> str | None:
         for name, value in self._signature.named(position).items():
             if value < self._floor:
                 return f"{name} is below {self._floor}" if self._floor else f"{name} is negative"
@@ -98,7 +98,7 @@ class CoreNumbers(Domain):
                 )
         return (*map(int, position[:singles]), *position[singles:])
 
-    def fault(self, position: Any) -> str | None:
+    def fault(self, position: Position) -> str | None:
         return self._core.fault(self.numbers(position))
 
     def mend_for_several(self, given: Sequence[object]) -> str:

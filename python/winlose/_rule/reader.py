@@ -34,7 +34,7 @@ class Reader:
         self.least_length = len(signature.names)
         self.length = None if signature.bare or signature.rest else self.least_length
         #: The identity of the latest error, and the position at which it arose.
-        self._blamed: tuple[int, Any] = (0, None)
+        self._blamed: tuple[int, Position] = (0, None)
 
     @property
     def itself(self) -> Self:
@@ -62,7 +62,7 @@ class Reader:
             iterator = self.returned(position, iterator)
         if isinstance(iterator, Outcome):
             return
-        seen: set[Any] = set()
+        seen: set[Position] = set()
         skipped, has_yielded = 0, False
         while skipped < _core.MAX_MOVES:
             try:
@@ -92,7 +92,7 @@ class Reader:
             add_position_note(error, role, position)
             self._blamed = id(error), position
 
-    def trace(self, error: BaseException, line: list[Any], length: int) -> None:
+    def trace(self, error: BaseException, line: list[Position], length: int) -> None:
         """Notes how the search came to the position of an error."""
         (blamed, position), self._blamed = self._blamed, (0, None)
         # The search has not entered a position whose first call fails.
@@ -114,13 +114,13 @@ class Reader:
             f"{role} returned None at the position {brief(position)}; it must return True or False"
         )
 
-    def returned(self, position: Position, value: Any) -> Iterator[Any] | Outcome:
+    def returned(self, position: Position, value: object) -> Iterator[object] | Outcome:
         """The moves, or the result, of a rule that is no generator."""
         if value is None or isinstance(value, list):
             return iter(value or ())
         return self.stated(position, value, has_yielded=False)
 
-    def stated(self, position: Position, value: Any, has_yielded: bool) -> Outcome:
+    def stated(self, position: Position, value: object, has_yielded: bool) -> Outcome:
         if isinstance(value, Outcome) and not has_yielded:
             return value
         if isinstance(value, Outcome):
@@ -141,7 +141,7 @@ class Reader:
         self._blamed = id(error), position
         raise error
 
-    def tidy(self, position: Position, iterator: Iterator[Any], yielded: Any) -> Any:
+    def tidy(self, position: Position, iterator: Iterator[object], yielded: object) -> Position:
         """A yielded position or sum, with Python's own ints and its defaults filled in."""
         try:
             return map_parts(self._whole, yielded)
@@ -150,7 +150,7 @@ class Reader:
             problem = f"{self._where(position, iterator)} {verb} {brief(yielded)}: {bad}"
         raise TypeError(problem + self._likely_meaning(yielded, iterator))
 
-    def _likely_meaning(self, yielded: Any, iterator: Iterator[Any]) -> str:
+    def _likely_meaning(self, yielded: object, iterator: Iterator[object]) -> str:
         """A second mend, where the mistake may be in the number of moves or parts."""
         several = (list, set, Iterator)
         if is_sum(yielded):
@@ -163,7 +163,7 @@ class Reader:
             return ". If those are several moves, write `yield from`"
         return ""
 
-    def _whole(self, yielded: Any) -> Any:
+    def _whole(self, yielded: object) -> Position:
         signature = self._signature
         try:
             position = plain(yielded)
@@ -197,7 +197,7 @@ class Reader:
         """Runs the rule again to see where it returns: a finished frame keeps no line."""
         place = None
 
-        def watch(frame: types.FrameType, event: str, _: Any) -> Any:
+        def watch(frame: types.FrameType, event: str, _: object) -> Any:
             nonlocal place
             if event == "return" and not is_ours(frame.f_code.co_filename):
                 place = frame.f_code.co_filename, frame.f_lineno

@@ -52,7 +52,8 @@ class Rule:
         if is_sum(position):
             return moves_in_sum(self.moves, position)
         if self.declared.core and not self.options.valid:
-            return iter(self.function(*self.signature.coordinates(position)))
+            moves: Iterator[Position] = self.function(*self.signature.coordinates(position))
+            return moves
         return self.reader.moves(position)
 
     def allows(self, position: Position, move: Position) -> bool | None:

@@ -18,7 +18,7 @@ def name_of(function: Function) -> str:
     return str(getattr(inner, "__name__", type(inner).__name__))
 
 
-def call(role: str, function: Function, coordinates: Sequence[Any], **keywords: Any) -> Any:
+def call(role: str, function: Function, coordinates: Sequence[object], **keywords: object) -> Any:
     """Calls a user's function. Its exception arrives as itself, with a note of the position."""
     try:
         return function(*coordinates, **keywords)
@@ -27,7 +27,9 @@ def call(role: str, function: Function, coordinates: Sequence[Any], **keywords: 
         raise
 
 
-def require_function(role: str, function: Any, names: Sequence[str], **keywords: Any) -> None:
+def require_function(
+    role: str, function: Function, names: Sequence[str], **keywords: object
+) -> None:
     """Fails early, and clearly, if the function cannot take these coordinates."""
     wanted = f"{role} must be a function of ({', '.join(names)})"
     if not is_function(function):
@@ -43,11 +45,11 @@ def require_function(role: str, function: Any, names: Sequence[str], **keywords:
         raise TypeError(f"{wanted}, but it takes {signature}") from None
 
 
-def add_position_note(error: BaseException, role: str, position: Any) -> None:
+def add_position_note(error: BaseException, role: str, position: object) -> None:
     error.add_note(f"winlose: raised by {role} at the position {brief(position)}")
 
 
-def _coordinate(parameter: inspect.Parameter) -> Any:
+def _coordinate(parameter: inspect.Parameter) -> Position:
     try:
         return plain(parameter.default)
     except BadValue as bad:

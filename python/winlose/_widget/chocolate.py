@@ -23,7 +23,7 @@ _FINEST = 60
 _STEADY = 24
 
 
-class Chocolate(Scene):
+class Chocolate(Scene[tuple[int, int, int, int]]):
     prompt = "Click a groove to break off a triangle."
     placeholder = "or type, as: top 3"
 

@@ -192,7 +192,7 @@ class Controller:
         return "lost", "The solver wins." + why
 
 
-def _scene_for(solver: Solver, start: Position) -> type[Scene]:
+def _scene_for(solver: Solver, start: Position) -> type[Scene[Any]]:
     rule = solver.rule
     for builtin, scene in _SCENES:
         original = solver_of(builtin).rule

@@ -22,7 +22,7 @@ _MOST_MATCHES = 100
 _MOST_BUNDLES = 8
 
 
-class Euclid(Scene):
+class Euclid(Scene[tuple[int, int]]):
     prompt = "Click a bundle of matches to take it and those after it."
     placeholder = "or type how many"
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import time
 from itertools import islice
-from typing import Any
+from typing import Generic, TypeVar
 
 from winlose._ask.solver import Solver
 from winlose._model.position import Position
 
 from .opponent import Advice, Opponent, explain
 
+#: The positions of the game.
+P = TypeVar("P", bound=Position)
 #: Moves that are read at once. The rest wait until a page or a typed move needs them.
 _READ_AHEAD = 10_000
 _SECONDS_AHEAD = 0.3
@@ -48,15 +50,15 @@ class Moves:
             self.read_to(len(self.read) + 100)
 
 
-class Match:
-    def __init__(self, solver: Solver, start: Position) -> None:
+class Match(Generic[P]):
+    def __init__(self, solver: Solver, start: P) -> None:
         self.solver = solver
         self.opponent = Opponent(solver)
         self.user_starts = True
         self._go_to([start])
 
     @property
-    def position(self) -> Any:
+    def position(self) -> P:
         return self.line[-1]
 
     @property
@@ -74,7 +76,7 @@ class Match:
     def user_moves_at(self, ply: int) -> bool:
         return (ply % 2 == 0) == self.user_starts
 
-    def play(self, move: Position) -> None:
+    def play(self, move: P) -> None:
         self._go_to([*self.line, move])
 
     def advice(self) -> Advice:
@@ -89,6 +91,6 @@ class Match:
         self.user_starts = user_starts
         self._go_to(self.line[:1])
 
-    def _go_to(self, line: list[Position]) -> None:
+    def _go_to(self, line: list[P]) -> None:
         self.moves = Moves(self.solver, line[-1])
         self.line = line

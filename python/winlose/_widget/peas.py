@@ -23,7 +23,7 @@ _MOST_PEAS = 80
 _MOST_USED = 30
 
 
-class Peas(Scene):
+class Peas(Scene[tuple[int, int, frozenset[int]]]):
     prompt = "Click one of your peas to hand over that one and those after it."
     placeholder = "or type how many"
 
