@@ -16,6 +16,7 @@ import z3
 import winlose as wl
 from tests.problems import abc059d_alice_brown, aime2024_take_1_or_4, cses1729_stick_game
 from tests.problems import euclid as contest_euclid
+from winlose._ask.solver import solver_of
 from winlose.games import chocolate, euclid, grossman, kayles, nim, subtraction
 from winlose.strategies import golden_interval
 
@@ -110,7 +111,7 @@ def test_euclids_theorem(game, strategy):
 
 def test_euclids_twin_has_the_moves_of_the_rust_rule():
     for at in [*itertools.product(range(40), repeat=2), (10**30 + 1, 10**29), (10**29, 10**30)]:
-        assert list(euclid._rule.twin(*at)) == list(euclid.moves(*at))
+        assert list(solver_of(euclid).rule.declared.twin(*at)) == list(euclid.moves(*at))
 
 
 def test_grossmans_game_has_a_floor():
@@ -442,7 +443,7 @@ def test_the_clock_outlasts_what_a_finaliser_calls():
     clock, steps = Clock(60), []
 
     def release():
-        clock._end = 0
+        clock.end = 0
         steps.append("released")
 
     class Resource:

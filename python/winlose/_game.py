@@ -24,7 +24,7 @@ from ._model.text import Words, brief
 from ._model.verdict import Verdict
 from ._parallel.dask import computed, is_lazy, lazy_answer
 from ._rule.declaration import Declaration
-from ._rule.options import Function, OptionArgs, Options, check_timeout
+from ._rule.options import Function, OptionArgs, Options
 from ._rule.rule import Rule
 from ._rule.signature import name_of
 
@@ -258,13 +258,7 @@ class Game(Facade):
         >>> chocolate.using(theorem=False).guess(range(1, 60))  # doctest: +ELLIPSIS
         The mover loses exactly when n is prime. Fitted to 44 positions and confirmed on ...
         """
-        question_named(of)
-        check_timeout(timeout)
-        solver = self._solver
-        with solver.job() as job:
-            cells = self._solver.positions.cells(coords)
-            tabulate = lambda at, of, deadline: solver.table(question_named(of), at, deadline)
-            return guess(of, cells, self._solver.positions.signature, tabulate, timeout, job)
+        return guess(self._solver, question_named(of), coords, timeout)
 
     def prove(
         self, claim: Function, /, strategy: Function | None = None, timeout: float = 30

@@ -5,26 +5,25 @@ import functools
 import inspect
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from winlose import _core
+from winlose._ask.solver import Solver
 from winlose._methods.job import Job
 from winlose._model.cells import Cells, is_axis
 from winlose._model.errors import LimitError
+from winlose._model.question import OUTCOME, WINS, Question
 from winlose._model.table import Table
 from winlose._model.text import brief
-from winlose._rule.signature import Signature
+from winlose._rule.options import check_timeout
 
 from .law import Guess
 from .tidy import read
 from .tree import Constant, Coordinate
-
-#: Gives the masked table of a question, or raises `TimeoutError` after a `time.monotonic`.
-Tabulate = Callable[[Sequence[object], str, float], Table]
 
 _MOST_CELLS = 400_000
 _FEWEST_CELLS = 8
@@ -73,7 +72,7 @@ def _longer(axis: object, times: float, at_least: int) -> object:
     return range(axis.start, axis.start + axis.step * length, axis.step)
 
 
-def _beyond(cells: Cells, of: str, tabulate: Tabulate, deadline: float) -> _Points | None:
+def _beyond(solver: Solver, question: Question, cells: Cells, deadline: float) -> _Points | None:
     """Cells of a larger table, as far as there is one and time to solve it."""
     lengths = [len(axis) for axis in cells.values if isinstance(axis, range) and len(axis) > 1]
     found = None
@@ -84,9 +83,8 @@ def _beyond(cells: Cells, of: str, tabulate: Tabulate, deadline: float) -> _Poin
     with contextlib.suppress(Exception):
         for times, at_least in ((1.25, 0), (2, 0), (factor, least)):
             wider = [_longer(value, times, at_least) for value in cells.values]
-            found = _points(
-                Cells([""] * len(wider), wider), tabulate(wider, of, deadline), cells.shape
-            )
+            table = solver.table(question, wider, deadline)
+            found = _points(Cells([""] * len(wider), wider), table, cells.shape)
     return found
 
 
@@ -143,49 +141,58 @@ def _parameters(names: Sequence[str], optional: Sequence[str]) -> inspect.Signat
 
 
 def guess(
-    of: str, given: Cells, signature: Signature, tabulate: Tabulate, timeout: float, job: Job
+    solver: Solver, question: Question, coords: Sequence[object], timeout: float
 ) -> Guess | None:
-    started = time.monotonic()
+    check_timeout(timeout)
+    with solver.job() as job:
+        return _fit(solver, question, solver.positions.cells(coords), timeout, job)
+
+
+def _fit(
+    solver: Solver, question: Question, given: Cells, timeout: float, job: Job
+) -> Guess | None:
+    started, signature = time.monotonic(), solver.positions.signature
     names = signature.first_names(len(given.values))
     axes = _axes(given, names)
     cells = Cells(names, _as_ranges(given))
-    inside = _points(cells, tabulate(cells.values, of, math.inf))
+    inside = _points(cells, solver.table(question, cells.values))
     if len(inside.values) < _FEWEST_CELLS:
         return None
-    outside = _beyond(cells, of, tabulate, started + timeout / 4)
+    outside = _beyond(solver, question, cells, started + timeout / 4)
     coordinates, values = map(np.concatenate, zip(*filter(None, (inside, outside)), strict=True))
-    is_truth = of == "wins" or (of == "outcome" and bool(values.all()))
-    if is_truth:
-        values = (values > 0).astype(np.int64)
+    answers = (False, True) if question is WINS else question.loss_and_win
+    if answers and not np.isin(values, answers).all():
+        answers = None
+    if answers:
+        values = (values == answers[1]).astype(np.int64)
     known, fitted = len(inside.values), int(len(inside.values) * _FITTED_SHARE)
     excusable = known if len(values) >= 3 * known else fitted // 2
     # The search looks at the clock only now and then, so it is told to stop a little early.
     seconds = max(0.85 * timeout - (time.monotonic() - started), 0.1 * timeout)
     found = _core.find_law(
-        coordinates.reshape(-1), values, is_truth, fitted, excusable, seconds, job.for_core()
+        coordinates.reshape(-1), values, bool(answers), fitted, excusable, seconds, job.for_core([])
     )
     if found is None:
         return None
     tree, wrong = found
     law = read(tree, axes)
-    answers = (-1, 1) if of == "outcome" else (False, True)
     misfits = sorted(zip(coordinates[wrong].tolist(), values[wrong].tolist(), strict=True))
     exceptions = {
-        at[0] if len(at) == 1 else tuple(at): answers[value] if is_truth else value
+        at[0] if len(at) == 1 else tuple(at): answers[value] if answers else value
         for at, value in misfits
     }
     setting = ", ".join(filter(None, map(_scope, names, cells.values)))
     return Guess(
-        of,
+        question.name,
         len(values) - fitted,
         exceptions,
         _parameters(names, signature.names[len(names) :]),
         len(names),
-        Constant(bool(law.value)) if is_truth and isinstance(law, Constant) else law,
-        is_truth,
+        Constant(bool(law.value)) if answers and isinstance(law, Constant) else law,
+        answers,
         axes,
         setting,
         fitted,
         len(values) - known,
-        of == "wins" and not tabulate(cells.values, "outcome", math.inf).result().all(),
+        question is WINS and not solver.table(OUTCOME, cells.values).result().all(),
     )

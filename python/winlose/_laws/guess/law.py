@@ -7,12 +7,11 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from winlose._model.question import WINS, question_named
 from winlose._model.text import brief, count
 
 from .forms import Style, write
 from .tree import Constant, Coordinate, Node, Operation, evaluator
-
-_SUBJECTS = {"outcome": "The outcome", "grundy": "The Grundy value", "remoteness": "The remoteness"}
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
@@ -37,7 +36,8 @@ class Guess:
     __signature__: inspect.Signature
     _required: int
     _law: Node
-    _is_truth: bool
+    #: If the law is a test: the answers where it fails and where it holds.
+    _answers: tuple[int, int] | None
     _axes: tuple[Coordinate, ...]
     #: The fixed coordinates, and the axes that start late or skip values.
     _setting: str
@@ -64,22 +64,23 @@ class Guess:
         'heaps[0] ^ heaps[1]'
         """
         law = self._text("python")
-        if self.exceptions and self._is_truth:
+        if self.exceptions and self._answers:
             law = f"({law}) != ({self._key} in {{{', '.join(map(repr, self.exceptions))}}})"
         elif self.exceptions:
             law = f"{self.exceptions!r}.get({self._key}, {law})"
-        return f"1 if {law} else -1" if self._is_truth and self.of == "outcome" else law
+        if self._answers and question_named(self.of) is not WINS:
+            return f"{self._answers[1]} if {law} else {self._answers[0]}"
+        return law
 
     @functools.cached_property
     def _evaluate(self) -> Callable[[Sequence[int]], int]:
         law, exceptions = evaluator(self._law), self.exceptions
         key = operator.itemgetter(*(axis.index for axis in self._axes))
-        answers = (-1, 1) if self.of == "outcome" else (False, True)
 
         def evaluate(at: Sequence[int]) -> int:
             if exceptions and key(at) in exceptions:
                 return exceptions[key(at)]
-            return answers[bool(law(at))] if self._is_truth else law(at)
+            return self._answers[bool(law(at))] if self._answers else law(at)
 
         return evaluate
 
@@ -99,10 +100,10 @@ class Guess:
     def _parts(self, style: Style) -> tuple[str, str, str]:
         """The words before the law, the law, and those after it."""
         fails = "fails to win" if self._has_draws else "loses"
-        if not self._is_truth:
-            subject, law = f"{_SUBJECTS[self.of]} is", self._text(style)
+        if not self._answers:
+            subject, law = f"{question_named(self.of).noun} is", self._text(style)
         elif isinstance(self._law, Constant):
-            subject, law = f"The mover always {'wins' if self._law.value else fails}", ""
+            subject, law = f"the mover always {'wins' if self._law.value else fails}", ""
         else:
             # Say it the way round that needs fewer negations.
             counts = [
@@ -111,17 +112,19 @@ class Guess:
             ]
             loses = counts[1] < counts[0]
             subject, law = (
-                f"The mover {fails if loses else 'wins'} exactly when",
+                f"the mover {fails if loses else 'wins'} exactly when",
                 self._text(style, loses),
             )
         listed = (
-            brief(at) if self._is_truth else f"{brief(at)} ({value})"
+            brief(at) if self._answers else f"{brief(at)} ({value})"
             for at, value in self.exceptions.items()
         )
         but = f", except at {self._key} = {', '.join(listed)}" if self.exceptions else ""
         beyond = f", {self._beyond:,} of them beyond the table" if self._beyond else ""
         return (
-            f"With {self._setting}, t{subject[1:]}" if self._setting else subject,
+            f"With {self._setting}, {subject}"
+            if self._setting
+            else subject[0].upper() + subject[1:],
             law,
             f"{but}. Fitted to {self._fitted:,} positions and confirmed on {self.confirmed:,} "
             f"more{beyond}. This is a guess, not a proof.",

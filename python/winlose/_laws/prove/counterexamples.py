@@ -7,12 +7,13 @@ import sys
 import traceback
 import types
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from winlose._laws.check import prediction
+from winlose._ask.solver import Solver
 from winlose._methods.job import Job
 from winlose._model.place import is_ours
-from winlose._model.sum import Sum
+from winlose._model.question import WINS
+from winlose._model.sum import is_sum
 from winlose._model.text import brief
 from winlose._model.verdict import Verdict
 from winlose._rule.options import Function
@@ -20,22 +21,12 @@ from winlose._rule.signature import call
 
 from .smt import Clock, OutOfTime
 
-if TYPE_CHECKING:
-    from winlose._game import Game
-
 Coordinates = tuple[int, ...]
 _STANDARD = os.path.dirname(os.__file__)
 _MEMORY = 200_000_000
 _SMALL_POSITIONS = 1000
 #: Seconds for each way of looking.
 _SECONDS = 1.0
-
-
-class _TimedJob(Job):
-    clock: Clock
-
-    def report(self, cells: int = 0, moves: int = 0, swept: float = 0) -> None:
-        self.clock.check()
 
 
 def _is_finalising(frame: types.FrameType) -> bool:
@@ -72,41 +63,52 @@ def _within(clock: Clock) -> Iterator[None]:
 class Refuter:
     """Coordinates are those that the claim takes."""
 
-    def __init__(self, game: "Game", claim: Function, names: tuple[str, ...], clock: Clock) -> None:
-        memory = min(game._options.memory or _MEMORY, _MEMORY)
-        self._game = game.using(theorem=False, compile=False, threads=1, memory=memory)
-        self._engine, self._signature = self._game._engine, self._game._positions.signature
+    def __init__(
+        self, solver: Solver, claim: Function, names: tuple[str, ...], clock: Clock
+    ) -> None:
+        memory = min(solver.rule.options.memory or _MEMORY, _MEMORY)
+        self._solver = solver.using(
+            theorem=False, compile=False, threads=1, memory=memory, progress=False
+        )
+        self._rule, self._signature = self._solver.rule, solver.positions.signature
         self._claim, self._names, self._clock = claim, names, clock
 
     def show(self, at: Coordinates) -> str:
         return ", ".join(f"{name} = {brief(x)}" for name, x in zip(self._names, at, strict=True))
 
     def _claimed(self, at: Coordinates) -> bool:
-        return bool(prediction("wins", call("the claim", self._claim, at), at))
+        return bool(WINS.claimed(call("the claim", self._claim, at), at))
 
-    def _wins(self, at: Coordinates, clock: Clock) -> bool | None:
-        position = self._game._positions.of_cell(at)
-        if type(position) is Sum or self._engine.fault(position):
+    @contextlib.contextmanager
+    def _searching(self, clock: Clock) -> Iterator[Job]:
+        """An error only ends the search: it may lie at a position that the claim is not about."""
+        with (
+            contextlib.suppress(Exception),
+            self._solver.job(deadline=clock.end) as job,
+            _within(clock),
+        ):
+            yield job
+
+    def _wins(self, at: Coordinates, job: Job) -> bool | None:
+        position = self._solver.positions.of_cell(at)
+        if is_sum(position) or self._rule.fault(position):
             return None
-        with _TimedJob(self._engine, self._game.name) as job:
-            job.clock = clock
-            answer = self._engine.ask("wins", position, job)
+        answer = self._solver.chooser.ask(WINS, position, job)
         return None if answer is None else bool(answer)
 
     def _moves(self, at: Coordinates, clock: Clock) -> Iterator[Any]:
-        for move in self._engine.moves(self._signature.position(at)):
+        for move in self._rule.moves(self._signature.position(at)):
             clock.check()
-            yield move if type(move) is Sum else self._signature.coordinates(move)
+            yield move if is_sum(move) else self._signature.coordinates(move)
 
     def _refuted(self, at: Coordinates, words: str) -> Verdict:
         return Verdict("refuted", words, self._signature.position(at))
 
     def _first_mistake(self, positions: Iterable[Coordinates], clock: Clock) -> Verdict | None:
-        # An error here may lie at a position that the claim is not about.
-        with contextlib.suppress(Exception), _within(clock):
+        with self._searching(clock) as job:
             for at in positions:
                 clock.check()
-                wins = self._wins(at, clock) if min(at) >= 0 else None
+                wins = self._wins(at, job) if min(at) >= 0 else None
                 if wins is not None and wins != self._claimed(at):
                     says = f"the claim says {not wins}, but wins is {wins}"
                     return self._refuted(at, f"Refuted at {self.show(at)}: {says}.")
@@ -125,14 +127,14 @@ class Refuter:
     def by_contradiction(self, at: Coordinates, has_no_draws: bool) -> Verdict | None:
         """Where solving is too slow: the claim cannot be right both there and one move away."""
         clock = self._clock.part(_SECONDS)
-        with contextlib.suppress(Exception), _within(clock):
-            if self._engine.fault(self._signature.position(at)):
+        with self._searching(clock) as job:
+            if self._rule.fault(self._signature.position(at)):
                 return None
             claimed, has_moves = self._claimed(at), False
             near = f"Refuted at or next to {self.show(at)}, which a short search did not settle"
             for move in self._moves(at, clock):
                 has_moves = True
-                wins = self._claimed(move) if min(move) >= 0 else self._wins(move, clock)
+                wins = self._claimed(move) if min(move) >= 0 else self._wins(move, job)
                 if wins:
                     continue
                 # Two positions that do not win may both be drawn.
@@ -149,9 +151,9 @@ class Refuter:
     def raise_any_error(self, at: Coordinates) -> None:
         clock, position = self._clock.part(_SECONDS), self._signature.position(at)
         with _within(clock):
-            if not self._engine.fault(position):
+            if not self._rule.fault(position):
                 self._claimed(at)
-                if not self._engine.is_beyond(position):
+                if not self._rule.is_beyond(position):
                     for _ in self._moves(at, clock):
                         pass
 

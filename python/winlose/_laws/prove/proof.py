@@ -8,15 +8,14 @@ import contextlib
 import dataclasses
 import inspect
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from winlose._ask.solver import Solver
 from winlose._compile import unbounded
 from winlose._compile.values import Unsupported
 from winlose._laws.guess.law import Guess, tree_of
 from winlose._laws.verify import wants_previous
-from winlose._methods.builtin import BuiltinRule
-from winlose._methods.shortcut import ClassicRule
 from winlose._model.place import describe_line
+from winlose._model.question import WINS, question_named
 from winlose._model.text import brief
 from winlose._model.verdict import Verdict
 from winlose._rule.options import Function, check_timeout
@@ -29,9 +28,6 @@ from .obligations import Goal, Obligations
 from .prover import Prover
 from .smt import Answer, Clock, OutOfTime
 from .terms import Term, Terms, negated
-
-if TYPE_CHECKING:
-    from winlose._game import Game
 
 #: Events that a proof rules out: each with its obligation, and what to say where it happens.
 _SIDE_CONDITIONS = (
@@ -54,19 +50,19 @@ class _Refuted(Exception):
     """The argument is the verdict."""
 
 
-def prove(game: "Game", claim: Function, strategy: Function | None, timeout: float) -> Verdict:
+def prove(solver: Solver, claim: Function, strategy: Function | None, timeout: float) -> Verdict:
     check_timeout(timeout)
     if not callable(claim):
         hint = "; guess gives None when it finds no law" if claim is None else ""
         raise TypeError(f"prove takes the claim first, a function, not {brief(claim)}{hint}")
-    if isinstance(claim, Guess) and claim.of != "wins":
+    if isinstance(claim, Guess) and question_named(claim.of) is not WINS:
         raise ValueError(f"prove takes a claim about who wins, but this guess is of {claim.of}")
-    names = _names(game._positions.signature, claim)
+    names = _names(solver.positions.signature, claim)
     require_function("the claim", claim, names)
-    if strategy is not None and game._options.start is None:
+    if strategy is not None and solver.rule.options.start is None:
         keywords = {"previous": None} if wants_previous(strategy) else {}
         require_function("the strategy", strategy, names, **keywords)
-    return _Proof(game, claim, strategy, names, float(timeout)).verdict()
+    return _Proof(solver, claim, strategy, names, float(timeout)).verdict()
 
 
 def _names(signature: Signature, claim: Function) -> tuple[str, ...]:
@@ -95,16 +91,16 @@ def _translating(role: str) -> Iterator[None]:
 class _Proof:
     def __init__(
         self,
-        game: "Game",
+        solver: Solver,
         claim: Function,
         strategy: Function | None,
         names: tuple[str, ...],
         timeout: float,
     ) -> None:
-        self._game, self._claim, self._strategy, self._names = game, claim, strategy, names
+        self._rule, self._claim, self._strategy, self._names = solver.rule, claim, strategy, names
         self._timeout, self._clock, self._terms = timeout, Clock(timeout), Terms()
         self._prover = Prover(self._terms, self._clock)
-        self._refuter = Refuter(game, claim, names, self._clock)
+        self._refuter = Refuter(solver, claim, names, self._clock)
         self._has_tried_small_positions = False
 
     def verdict(self) -> Verdict:
@@ -128,10 +124,9 @@ class _Proof:
             hint = "; a strategy that names the move may help" if is_on_winners else ""
             return Verdict("unknown", f"Unknown: {spent}{hint}.")
         names = ", ".join(self._names)
-        which = " that are a possible position" if self._game._engine.options.valid else ""
-        if isinstance(rule := self._game._rule, ClassicRule) and not self._game._options.valid:
-            return Verdict("proved", f"Proved for all integers {names} ≥ {rule.floor}.")
-        return Verdict("proved", f"Proved for all integers {names} ≥ 0{which}.")
+        floor, has_valid = self._rule.declared.floor, self._rule.options.valid is not None
+        scope = "0 that are a possible position" if has_valid else floor or 0
+        return Verdict("proved", f"Proved for all integers {names} ≥ {scope}.")
 
     def _try_small_positions(self) -> None:
         if not self._has_tried_small_positions:
@@ -140,31 +135,29 @@ class _Proof:
                 raise _Refuted(verdict)
 
     def _python_rule(self) -> Function:
-        game, rule = self._game, self._game._rule
-        if isinstance(rule, BuiltinRule):
-            if rule.twin is None:
-                raise _Unknown(
-                    f"the rules of {game.name} are in Rust, and prove reads Python; write them "
-                    "with wl.game, or test the claim with check"
-                )
-            rule = rule.twin
-        signature = game._engine.signature
-        if game._options.start or len(self._names) < len(signature.names):
-            mend = ", on game.using(start=None)" if game._options.start else ""
+        rule, signature = self._rule, self._rule.signature
+        function = rule.declared.twin if rule.declared.core else rule.function
+        if function is None:
+            raise _Unknown(
+                f"the rules of {rule.name} are in Rust, and prove reads Python; write them "
+                "with wl.game, or test the claim with check"
+            )
+        if rule.options.start or len(self._names) < len(signature.names):
+            mend = ", on game.using(start=None)" if rule.options.start else ""
             raise _Unknown(
                 "a proof follows the moves, so it needs a claim about every position "
                 f"({', '.join(signature.first_names(len(signature.names)))}){mend}"
             )
-        return rule.moves if isinstance(rule, ClassicRule) else rule
+        return function
 
     def _prove(self) -> None:
-        rule, engine, arity = self._python_rule(), self._game._engine, len(self._names)
+        function, rule, arity = self._python_rule(), self._rule, len(self._names)
         with _translating("the rules"):
-            program = unbounded.of_game(rule, engine.signature, engine.options, arity)
+            program = unbounded.of_game(function, rule.signature, rule.search_options, arity)
             self._goals = goals = Obligations(
                 program,
                 self._names,
-                engine.options.misere,
+                rule.options.misere,
                 self._clock,
                 self._terms,
                 self._prover.lemma,
@@ -173,7 +166,7 @@ class _Proof:
             if isinstance(self._claim, Guess):
                 goals.read_claim(of_law(tree_of(self._claim), arity))
             else:
-                goals.read_claim(unbounded.of_claim(self._claim, engine.signature, arity))
+                goals.read_claim(unbounded.of_claim(self._claim, rule.signature, arity))
         self._require_side_conditions()
         ends = self._play_ends()
         for goal in (goals.results_agree(), goals.losers_can_move(), goals.losers_stay_lost()):
@@ -253,9 +246,7 @@ class _Proof:
         if wants_previous(strategy) or inspect.isgeneratorfunction(strategy):
             raise _Unknown("a proof needs a strategy that returns a move from the position alone")
         with _translating("the strategy"):
-            program = unbounded.of_strategy(
-                strategy, self._game._engine.signature, len(self._names)
-            )
+            program = unbounded.of_strategy(strategy, self._rule.signature, len(self._names))
             goals = self._goals.strategy_wins(program)
         for goal in goals:
             if at := self._counterexample(goal):

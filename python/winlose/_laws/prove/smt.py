@@ -15,11 +15,11 @@ class OutOfTime(BaseException):
 
 class Clock:
     def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
+        self.end = time.monotonic() + seconds
 
     @property
     def left(self) -> float:
-        return self._end - time.monotonic()
+        return self.end - time.monotonic()
 
     def check(self) -> None:
         if self.left <= 0:
