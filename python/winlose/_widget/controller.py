@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from winlose import games
-from winlose._ask.solver import Solver, solver_of
+from winlose._ask.solver import Solver
+from winlose._display.builtin import BuiltinBoard
 from winlose._display.labels import game_name, label
 from winlose._model.position import Position
 from winlose._model.sum import Sum
@@ -22,7 +22,7 @@ from .scene import Scene
 from .typed import Refused
 
 PAGE = 200
-_SCENES = (games.euclid, Euclid), (games.peas, Peas), (games.chocolate, Chocolate)
+_SCENES: dict[str, type[Scene[Any]]] = {"euclid": Euclid, "peas": Peas, "chocolate": Chocolate}
 _HINTS = {
     "wins": "this move wins",
     "draws": "nothing wins, but this move keeps the draw",
@@ -194,9 +194,5 @@ class Controller:
 
 def _scene_for(solver: Solver, start: Position) -> type[Scene[Any]]:
     rule = solver.rule
-    for builtin, scene in _SCENES:
-        original = solver_of(builtin).rule
-        same = rule.declared is original.declared and rule.options.board == original.options.board
-        if same and not isinstance(start, Sum):
-            return scene
-    return Scene
+    has_own_board = rule.declared.core and rule.options.board == BuiltinBoard(rule.name)
+    return _SCENES.get(rule.name, Scene) if has_own_board and not isinstance(start, Sum) else Scene
