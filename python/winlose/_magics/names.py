@@ -1,24 +1,28 @@
 """The names that a magic knows: the notebook's, then those that need no import."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 from typing import Any
 
 from IPython.core.error import UsageError
 
-import winlose
 from winlose import games
 from winlose._game import Game
+from winlose._model.outcome import DRAW, LOSS, WIN
+from winlose._model.sum import Sum
 
 Namespace = dict[str, Any]
 
+# The package that loaded the magics. They hand it to the notebook, and use nothing from it.
+_PACKAGE = sys.modules["winlose"]
 _EXAMPLES = {"octal": 'octal("0.77")', "subtraction": "subtraction({1, 3, 4})"}
 _IPYTHONS_OWN = {"In", "Out", "exit", "quit", "open", "get_ipython"}
 
 
 def provided(notebook: Namespace) -> Namespace:
     """What needs no import. The notebook's own variables come first."""
-    names = {"wl": winlose} | {n: getattr(winlose, n) for n in ("WIN", "LOSS", "DRAW", "Sum")}
+    names = {"wl": _PACKAGE, "WIN": WIN, "LOSS": LOSS, "DRAW": DRAW, "Sum": Sum}
     return {name: value for name, value in names.items() if name not in notebook}
 
 
@@ -43,7 +47,7 @@ def look_up(name: str, notebook: Namespace) -> Any:
     if built_in:
         return getattr(games, name.lower())
     if name == "wl":
-        return winlose
+        return _PACKAGE
     known = game_names(notebook)
     near = _nearest(name, known)
     hint = f"did you mean {near}?" if near else f"the games are {', '.join(known)}"
