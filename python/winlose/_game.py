@@ -53,8 +53,7 @@ class Game(Facade):
     __module__ = "winlose"
 
     def __init__(self, rule: Function | Declaration, /, **options: Unpack[OptionArgs]) -> None:
-        self._solver = Solver(Rule(rule, Options().updated(options)))
-        self.__doc__ = self._solver.rule.doc
+        super().__init__(Solver(Rule(rule, Options().updated(options))))
 
     @property
     def name(self) -> str:

@@ -97,9 +97,10 @@ class Solver:
 class Facade(Reads):
     """The object that users hold in a solver's place."""
 
-    _solver: Solver
+    def __init__(self, solver: Solver) -> None:
+        self._solver, self.__doc__ = solver, solver.rule.doc
 
-    def _reads(self) -> Iterable[object]:
+    def __winlose_reads__(self) -> Iterable[object]:
         rule = self._solver.rule
         return [*rule.user_functions, *vars(rule.options).values()]
 

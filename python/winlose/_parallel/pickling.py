@@ -69,17 +69,17 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._file = io.BytesIO()
         super().__init__(self._file, protocol=5)
         self._game = game
-        self._solvers: list[Solver] = []
+        self._games: list[Facade] = []
         self._by_value = by_value
         self._snapshot = Snapshot([game])
 
     def pickled(self) -> bytes:
-        """Empty solvers first and their rules after, since a rule may refer to its own game."""
+        """Empty games first and their rules after, since a rule may refer to its own game."""
         self.dump(self._game)
-        for solver in self._solvers:  # It grows as rules lead to further games.
-            declared = solver.rule.declared
-            source = declared if declared.recipe else declared.function
-            self.dump((solver, source, vars(solver.rule.options)))
+        for game in self._games:  # It grows as rules lead to further games.
+            rule = solver_of(game).rule
+            source = rule.declared if rule.declared.recipe else rule.function
+            self.dump((game, source, vars(rule.options)))
         self.dump(None)
         return self._file.getvalue()
 
@@ -87,10 +87,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(thing, Declaration):
             return _declared_by, thing.recipe
         if isinstance(thing, Facade):
-            return object.__new__, (type(thing),), vars(thing)
-        if isinstance(thing, Solver):
-            self._solvers.append(thing)
-            return object.__new__, (Solver,)
+            self._games.append(thing)
+            return object.__new__, (type(thing),)
         if isinstance(thing, types.FunctionType):
             if self._is_carried(thing):
                 return super().reducer_override(self._prepared(_twin(thing)))
@@ -194,8 +192,8 @@ def restore(python: str, pickled: bytes) -> Facade:
     load = pickle.Unpickler(io.BytesIO(pickled)).load
     root: Facade = load()
     # Only when all is read is every function whole.
-    for solver, source, options in list(iter(load, None)):
-        Solver.__init__(solver, Rule(source, Options(**options)))
+    for game, source, options in list(iter(load, None)):
+        Facade.__init__(game, Solver(Rule(source, Options(**options))))
     return root
 
 

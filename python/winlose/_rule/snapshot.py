@@ -95,7 +95,7 @@ def _raw(buffer: Any) -> Any:
 class Reads:
     """Tells a snapshot which of an object's parts its answers depend on."""
 
-    def _reads(self) -> Iterable[Any]:
+    def __winlose_reads__(self) -> Iterable[Any]:
         raise NotImplementedError
 
 
@@ -178,7 +178,7 @@ class Snapshot:
         if kind in _CONTAINERS:
             return self._watch_parts(lambda: _items(thing))
         if isinstance(thing, Reads):
-            return thing._reads()
+            return thing.__winlose_reads__()
         if kind is types.FunctionType:
             return self._watch_function(thing)
         if isinstance(thing, types.ModuleType):
