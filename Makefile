@@ -32,8 +32,9 @@ test-rust: $(VENV)/pyvenv.cfg
 	DYLD_FALLBACK_LIBRARY_PATH="$$lib" \
 	cargo test --release --config profile.release.package.pyo3-ffi.opt-level=2
 
+# Each process loads Dask, Z3 and matplotlib, and some tests start more, so four are enough.
 test-python: $(BUILT) $(VENV)/.has-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 # Plays in a real JupyterLab. Bring Chromium or Chrome, on PATH.
 test-browser: $(BUILT) $(VENV)/.has-notebook $(VENV)/.has-browser

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 import winlose as wl
+from winlose._ask.solver import solver_of
 from winlose._display import bar
 from winlose._display.board import board
 from winlose.games import chocolate, euclid, peas
@@ -108,16 +109,16 @@ def test_a_board_names_the_rules_coordinates_not_those_of_start():
 
 
 def test_strings_stay_text():
-    picture = board(euclid.using(board=None), ("<b>&$", -1))
+    picture = board(solver_of(euclid.using(board=None)), ("<b>&$", -1))
     assert words(picture) == ["m", *"<b>&$", "n = -1"]
 
 
 def test_the_parts_of_a_sum_lie_side_by_side():
     position = wl.Sum((1, 2), (3, 4))
-    assert len(find(board(euclid, position), "image")) == 2
-    plain = board(euclid.using(board=None), position)
+    assert len(find(board(solver_of(euclid), position), "image")) == 2
+    plain = board(solver_of(euclid.using(board=None)), position)
     assert words(plain) == ["m = 1", "n = 2", "+", "m = 3", "n = 4"]
-    assert words(board(euclid, wl.Sum())) == ["nothing left"]
+    assert words(board(solver_of(euclid), wl.Sum())) == ["nothing left"]
 
 
 def test_a_users_board_is_shown_as_it_is():

@@ -15,8 +15,9 @@ ROOT = Path(__file__).parent.parent
 # From the top down. Those on one line may use one another, as long as no circle comes of it.
 PYTHON_LAYERS = [
     "__init__",
-    "games strategies _widget _magics",
+    "games strategies _magics",
     "_game",
+    "_widget",
     "_display _parallel",
     "_laws",
     "_ask",
@@ -74,7 +75,7 @@ def rust_imports(files):
         code = re.sub(r"//.*", "", files[path])
         code = re.sub(r"(?ms)^#\[cfg\(test\)\]\nmod \w+ \{$.*?^\}$", "", code)
         depth = len(path.removesuffix("/mod.rs").split("/"))
-        root = rf"(?<![\w:])(?:crate::|(?:super::){{{depth}}})"
+        root = rf"(?m)(?:\bcrate::|^(?:pub )?use (?:super::){{{depth}}})"
         yield from re.findall(root + r"(\w+)", code)
         for group in re.findall(root + r"\{([^;]*)\};", code):
             yield from re.findall(r"(?<![\w:])\w+", without_braces(group))

@@ -13,6 +13,20 @@ from winlose.games import chocolate, chomp, euclid, kayles, nim, peas, subtracti
 
 WHO_WINS = ("wins", "outcome")
 VALUES = (*WHO_WINS, "grundy", "remoteness")
+# What `explain` says of a method if it ran, and only then.
+SIGNS = {
+    "theorem": "from a theorem",
+    "period": "Grundy values of heaps",
+    "builtin": "over the rules alone",
+    "native": "compiled to native code",
+    "cpython": "runs under CPython",
+    "kept": "Read from the table",
+    "rays": "summary of each ray",
+    "ranked": "Numbered the positions",
+    "vectors": "64 positions at a time",
+    "sweep": "Swept densely",
+    "search": "depth first",
+}
 
 
 def queen(a, b):
@@ -75,13 +89,13 @@ for is_misere in (False, True):
         for game, truth, box, method, questions in [
             (euclid, solver("euclid", is_misere), SQUARE, ["builtin", "rays"], values),
             (euclid, solver("euclid", is_misere), SQUARE, ["builtin", "search"], values),
-            (euclid, solver("euclid", is_misere), SQUARE, ["cpython"], values),
+            (euclid, solver("euclid", is_misere), SQUARE, ["cpython", "search"], values),
             (peas, solver("peas", is_misere), [range(6)] * 2, ["builtin", "search"], values),
             (wythoff, naive(queen, is_misere), SQUARE, ["native", "sweep"], values),
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "vectors"], WHO_WINS),
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "sweep"], values),
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "search"], values),
-            (wl.game(queen), naive(queen, is_misere), SQUARE, ["cpython"], values),
+            (wl.game(queen), naive(queen, is_misere), SQUARE, ["cpython", "search"], values),
             (wl.game(take), naive(take, is_misere), LINE, ["native", "vectors"], WHO_WINS),
             (wl.game(halve), naive(halve, is_misere), LINE, ["native", "sweep"], values),
         ]
@@ -89,7 +103,9 @@ for is_misere in (False, True):
 
 
 def in_words(value):
-    return "-".join(value) if isinstance(value, list) and isinstance(value[0], str) else ""
+    if isinstance(value, wl.Game):
+        return value.name
+    return "-".join(value) if isinstance(value, list) and value[0] in SIGNS else ""
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -134,7 +150,7 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
     [
         (euclid.using(theorem=False), ["theorem"], "wins", (5, 3), "theorem=False"),
         (euclid.using(misere=True), ["theorem"], "wins", (5, 3), "misère"),
-        (euclid, ["theorem"], "grundy", (5, 3), "nothing of Grundy"),
+        (euclid, ["theorem"], "grundy", (5, 3), "nothing of the Grundy value"),
         (nim, ["theorem"], "remoteness", (5, 3), "nothing of .*remoteness"),
         (nim.using(valid=lambda *at: at[0] != 2), ["theorem"], "wins", (5, 3), "valid="),
         (kayles, ["period"], "remoteness", (5,), "nothing of .*remoteness"),
@@ -171,22 +187,6 @@ def test_every_method_is_forced_here():
     methods = {m.name for game in (euclid, kayles) for m in solver_of(game).chooser.methods}
     tested = {name for *_, method, _ in ANSWERS for name in method} | {"ranked", "kept"}
     assert tested == methods | set(IN_CORE)
-
-
-# What `explain` says of a method if it ran, and only then.
-SIGNS = {
-    "theorem": "from a theorem",
-    "period": "Grundy values of heaps",
-    "builtin": "over the rules alone",
-    "native": "compiled to native code",
-    "cpython": "runs under CPython",
-    "kept": "Read from the table",
-    "rays": "summary of each ray",
-    "ranked": "Numbered the positions",
-    "vectors": "64 positions at a time",
-    "sweep": "Swept densely",
-    "search": "depth first",
-}
 
 
 def assert_explains(game, methods, passed_over):

@@ -181,7 +181,8 @@ def test_no_grundy_values(rule, options, cause):
     game = wl.game(rule, **options)
     for question, position in [("grundy", 2), ("wins", wl.Sum(2, 1)), ("line", wl.Sum(2, 1))]:
         text = report(ValueError, getattr(game, question), position)
-        assert cause in text and "ask for wins" in text
+        assert cause in text and "In place of a Sum" in text
+        assert ("ask for wins" in text) == (question == "grundy")
     game.outcome(2)
 
 

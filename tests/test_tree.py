@@ -4,6 +4,7 @@ import pytest
 from matplotlib import pyplot
 
 import winlose as wl
+from winlose._ask.solver import solver_of
 from winlose._display.unfold import unfold
 from winlose.games import chocolate, euclid, peas
 
@@ -54,7 +55,7 @@ def test_the_whole_tree_of_two_peas():
 
 
 def test_a_strategy_has_one_move_for_the_winner_and_all_for_the_loser():
-    for node in unfold(peas, (3, 3, frozenset()), None, winning_only=True):
+    for node in unfold(solver_of(peas), (3, 3, frozenset()), None, winning_only=True):
         children = [child.position for child in node.children]
         if node.depth % 2:
             assert len(children) == 1 and children[0] in peas.winning_moves(*node.position)
