@@ -7,9 +7,7 @@ use super::job::{Job, Solved};
 use super::table::{BufferArg, GridArg};
 use crate::budget::Meter;
 use crate::games::solvable::{Proved, Searchable};
-use crate::games::{
-    Coordinates, Moves, chocolate::Chocolate, chomp::Chomp, euclid::Euclid, peas::Peas,
-};
+use crate::games::{Coordinates, Moves, chocolate, chomp, euclid, peas};
 use crate::store::Query;
 use crate::value::Question;
 
@@ -30,22 +28,22 @@ impl Builtin {
 impl Builtin {
     #[staticmethod]
     fn euclid() -> Self {
-        Self { rules: &Euclid, theorem: Some(&Euclid) }
+        Self { rules: &euclid::Euclid, theorem: Some(&euclid::Euclid) }
     }
 
     #[staticmethod]
     fn peas() -> Self {
-        Self { rules: &Peas, theorem: Some(&Peas) }
+        Self { rules: &peas::Peas, theorem: Some(&peas::Peas) }
     }
 
     #[staticmethod]
     fn chocolate() -> Self {
-        Self { rules: &Chocolate, theorem: Some(&Chocolate) }
+        Self { rules: &chocolate::Chocolate, theorem: Some(&chocolate::Chocolate) }
     }
 
     #[staticmethod]
     fn chomp() -> Self {
-        Self { rules: &Chomp, theorem: None }
+        Self { rules: &chomp::Chomp, theorem: None }
     }
 
     fn fault(&self, at: Coordinates) -> Option<&'static str> {

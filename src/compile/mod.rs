@@ -9,6 +9,8 @@ mod ranges;
 mod rays;
 mod region;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod uniform;
 mod verify;
 

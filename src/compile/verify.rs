@@ -70,7 +70,7 @@ impl Verifier<'_> {
         let old =
             std::mem::replace(self.roles.get_mut(var).ok_or("a variable is out of range")?, role);
         let is_free = old == Role::Unassigned || (old, role) == (Role::Plain, Role::Plain);
-        require(is_free, "a coordinate or a counter is assigned")
+        require(is_free, "a coordinate or a counter is overwritten")
     }
 
     fn moves(&self, parts: &[Vec<Operand>]) -> Checked {

@@ -20,6 +20,7 @@ use crate::store::Run;
 use crate::structure::{RankedRules, Stride};
 
 pub type Coordinates = Vec<BigInt>;
+pub type Positions = Vec<Coordinates>;
 pub type Moves = Box<dyn Iterator<Item = Coordinates> + Send + Sync>;
 
 /// Rules that a search can start on from a position's numbers.
@@ -55,21 +56,26 @@ pub trait Builtin {
 /// A game's closed form for normal play. Positions are possible ones.
 pub trait Theorem {
     /// Called with `i128` only for coordinates that fit an `i64`.
-    fn wins<N: Number>(at: &[N], meter: &mut Meter) -> Result<bool>;
+    fn wins<N: Number>(at: &[N], meter: &mut Meter) -> Result<bool>
+    where
+        Self: Sized;
 
     /// In the order of [`Builtin::moves`]. More than `most` are refused.
-    fn winning_moves(at: &[BigInt], most: usize, meter: &mut Meter) -> Result<Vec<Coordinates>>;
+    fn winning_moves(&self, at: &[BigInt], most: usize, meter: &mut Meter) -> Result<Positions>;
 
     /// The first of the winning moves from a position that has one.
-    fn winning_move(at: &[BigInt], meter: &mut Meter) -> Result<Coordinates>;
+    fn winning_move(&self, at: &[BigInt], meter: &mut Meter) -> Result<Coordinates>;
 
     /// A lower bound on the count of numbers in the line of best moves, to refuse it early.
-    fn line_size(_at: &[BigInt]) -> BigInt {
+    fn line_size(&self, _at: &[BigInt]) -> BigInt {
         BigInt::ZERO
     }
 
     /// Writes a whole run of possible positions as `[loss, win]`, or returns false.
-    fn fill_run(_run: &Run, _answers: [i8; 2], _cells: &mut [i8]) -> bool {
+    fn fill_run(_run: &Run, _answers: [i8; 2], _cells: &mut [i8]) -> bool
+    where
+        Self: Sized,
+    {
         false
     }
 }

@@ -37,7 +37,7 @@ pub trait Searchable: Sync {
 }
 
 /// The theorem, for questions about the outcome.
-pub trait Proved: Sync {
+pub trait Proved: Theorem + Sync {
     fn answer(&self, question: Question, at: &[BigInt], meter: &mut Meter) -> Result<i64>;
     fn table(
         &self,
@@ -46,14 +46,6 @@ pub trait Proved: Sync {
         buffer: Buffer,
         meter: &mut Meter,
     ) -> Result<()>;
-    fn winning_moves(
-        &self,
-        at: &[BigInt],
-        most: usize,
-        meter: &mut Meter,
-    ) -> Result<Vec<Coordinates>>;
-    fn winning_move(&self, at: &[BigInt], meter: &mut Meter) -> Result<Coordinates>;
-    fn line_size(&self, at: &[BigInt]) -> BigInt;
 }
 
 /// A question about a grid, or else about one position that is too large for a grid.
@@ -167,22 +159,5 @@ impl<G: Builtin + Theorem + Sync> Proved for G {
                 Some(_) => buffer.put(cell, Err(Gap::Impossible)),
             })
         })
-    }
-
-    fn winning_moves(
-        &self,
-        at: &[BigInt],
-        most: usize,
-        meter: &mut Meter,
-    ) -> Result<Vec<Coordinates>> {
-        G::winning_moves(at, most, meter)
-    }
-
-    fn winning_move(&self, at: &[BigInt], meter: &mut Meter) -> Result<Coordinates> {
-        G::winning_move(at, meter)
-    }
-
-    fn line_size(&self, at: &[BigInt]) -> BigInt {
-        G::line_size(at)
     }
 }

@@ -10,7 +10,7 @@ use num_traits::{One, ToPrimitive};
 use super::{Chocolate, Shape};
 use crate::budget::Meter;
 use crate::games::primes::{is_prime, prime_factor, prime_factors};
-use crate::games::{Builtin, Coordinates, Theorem, one_to, too_many_moves};
+use crate::games::{Builtin, Coordinates, Positions, Theorem, one_to, too_many_moves};
 use crate::number::Number;
 use crate::stop::Result;
 
@@ -73,7 +73,7 @@ impl Theorem for Chocolate {
         wins(&Shape::new(at), meter)
     }
 
-    fn winning_moves(at: &[BigInt], most: usize, meter: &mut Meter) -> Result<Vec<Coordinates>> {
+    fn winning_moves(&self, at: &[BigInt], most: usize, meter: &mut Meter) -> Result<Positions> {
         let shape = Shape::new(at);
         if !wins(&shape, meter)? {
             return Ok(Vec::new());
@@ -103,7 +103,7 @@ impl Theorem for Chocolate {
             .collect()
     }
 
-    fn winning_move(at: &[BigInt], meter: &mut Meter) -> Result<Coordinates> {
+    fn winning_move(&self, at: &[BigInt], meter: &mut Meter) -> Result<Coordinates> {
         let shape = Shape::new(at);
         let corner = shape.sharp_corners().next().expect("a winning shape has a move");
         let size = match kind(&shape) {
@@ -116,7 +116,7 @@ impl Theorem for Chocolate {
     }
 
     /// A strip one unit wide is eaten a unit triangle at a time.
-    fn line_size(at: &[BigInt]) -> BigInt {
+    fn line_size(&self, at: &[BigInt]) -> BigInt {
         match kind(&Shape::new(at)) {
             Kind::Trapezoid(width, length) if width.is_one() => 8 * length,
             Kind::Parallelogram(p, q) if p.is_one() || q.is_one() => 8 * p.max(q),

@@ -5,7 +5,7 @@ use num_traits::Zero;
 
 use super::Euclid;
 use crate::budget::Meter;
-use crate::games::{Coordinates, Theorem};
+use crate::games::{Coordinates, Positions, Theorem};
 use crate::number::Number;
 use crate::stop::Result;
 use crate::store::{Lane, Run};
@@ -43,11 +43,11 @@ impl Theorem for Euclid {
         Ok(wins(&at[0], &at[1]))
     }
 
-    fn winning_moves(at: &[BigInt], _: usize, _: &mut Meter) -> Result<Vec<Coordinates>> {
+    fn winning_moves(&self, at: &[BigInt], _: usize, _: &mut Meter) -> Result<Positions> {
         Ok(winning_moves(at).collect())
     }
 
-    fn winning_move(at: &[BigInt], _: &mut Meter) -> Result<Coordinates> {
+    fn winning_move(&self, at: &[BigInt], _: &mut Meter) -> Result<Coordinates> {
         Ok(winning_moves(at).next().expect("the position wins"))
     }
 

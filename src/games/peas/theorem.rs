@@ -5,7 +5,7 @@ use num_integer::Integer;
 
 use super::{Peas, after_gift};
 use crate::budget::Meter;
-use crate::games::{Builtin, Coordinates, Theorem, too_many_moves};
+use crate::games::{Builtin, Coordinates, Positions, Theorem, too_many_moves};
 use crate::number::Number;
 use crate::stop::Result;
 
@@ -41,7 +41,7 @@ impl Theorem for Peas {
     }
 
     /// A smaller gift is never worse, so the winning gifts come before all the others.
-    fn winning_moves(at: &[BigInt], most: usize, meter: &mut Meter) -> Result<Vec<Coordinates>> {
+    fn winning_moves(&self, at: &[BigInt], most: usize, meter: &mut Meter) -> Result<Positions> {
         let most = (most / at.len()).max(1);
         let skip_used = |gift: BigInt, used: &BigInt| if *used <= gift { gift + 1 } else { gift };
         let one_too_many = at[2..].iter().fold(BigInt::from(most + 1), skip_used);
@@ -52,12 +52,12 @@ impl Theorem for Peas {
         winning.map(|next| meter.tick(at.len()).map(|()| next)).collect()
     }
 
-    fn winning_move(at: &[BigInt], _: &mut Meter) -> Result<Coordinates> {
+    fn winning_move(&self, at: &[BigInt], _: &mut Meter) -> Result<Coordinates> {
         Ok(Self::moves(at.to_vec()).next().expect("the position wins"))
     }
 
     /// Each ply adds a used number to every later position.
-    fn line_size(at: &[BigInt]) -> BigInt {
+    fn line_size(&self, at: &[BigInt]) -> BigInt {
         let plies = plies(at);
         &plies * (&plies / 2 + at.len())
     }

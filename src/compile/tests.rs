@@ -1,0 +1,72 @@
+//! Hand-made programs: those that the verifier refuses, and odd ones that must run safely.
+
+use super::ir::Operand::{Const, Var};
+use super::ir::Statement::{Block, Exit, For, If, Loop, Move, Set, Split};
+use super::ir::{Op, Program, Statement};
+use super::{MAX_NESTING, NativeGame, Verified};
+use crate::budget::{Budget, Meter};
+use crate::plan::Route;
+use crate::store::{Buffer, Grid, Memos, Query};
+use crate::value::Question;
+
+fn verify(body: Vec<Statement>) -> Result<Verified, &'static str> {
+    Verified::new(Program { arity: 1, variables: 5, tables: Vec::new(), guard: Vec::new(), body })
+}
+
+#[test]
+fn the_verifier_names_each_fault() {
+    let copy = |to, from| Set(to, Op::Copy, from, Const(0));
+    let count = |step, body| For(1, [Const(0), Var(0), Const(step)], body);
+    let deep = (0..MAX_NESTING).fold(Loop(vec![]), |inner, _| Loop(vec![inner]));
+    for (statement, fault) in [
+        (copy(5, Const(0)), "out of range"),
+        (copy(1, Var(5)), "out of range"),
+        (copy(1, Var(1)), "before it is assigned"),
+        (copy(0, Const(0)), "overwritten"),
+        (count(1, vec![copy(1, Const(0))]), "overwritten"),
+        (count(1, vec![count(1, vec![])]), "overwritten"),
+        (count(0, vec![]), "step is zero"),
+        (Set(1, Op::Load(0), Var(0), Const(0)), "no table"),
+        (Loop(vec![Block(7, vec![]), Exit(7)]), "outside its block"),
+        (Block(7, vec![Block(7, vec![])]), "used twice"),
+        (Move(vec![]), "arity"),
+        (Split(vec![vec![Var(0), Var(0)]]), "arity"),
+        (deep, "too deeply"),
+    ] {
+        assert!(verify(vec![statement]).err().unwrap().contains(fault), "{fault}");
+    }
+}
+
+/// Each program takes one from the heap, by way of a variable that could leave its range.
+#[test]
+fn variables_stay_in_the_ranges_that_lookups_trust() {
+    let far = Const(1 << 40);
+    let with_less = |code: Vec<Statement>| {
+        let start = [Set(3, Op::Sub, Var(0), Const(1)), Set(3, Op::Max, Var(3), Const(0))];
+        verify(vec![If(Var(0), start.into_iter().chain(code).collect())]).unwrap()
+    };
+    let counter_after_its_loop = vec![For(1, [Var(3), Var(0), far], vec![]), Move(vec![Var(1)])];
+    let changed_step = vec![
+        Set(2, Op::Copy, far, far),
+        For(1, [Var(3), Var(0), Var(2)], vec![Move(vec![Var(1)]), Set(2, Op::Sub, Const(0), far)]),
+    ];
+    let skipped_assignment = vec![
+        If(Const(0), vec![Set(1, Op::Copy, far, far)]),
+        Set(2, Op::Sub, Var(1), far),
+        Set(4, Op::Add, Var(2), Var(3)),
+        Move(vec![Var(4)]),
+    ];
+    for code in [counter_after_its_loop, changed_step, skipped_assignment] {
+        let (game, budget) = (NativeGame::new(with_less(code)), Budget::new(1 << 30, 1));
+        for (name, expected) in [("wins", 1), ("grundy", 1), ("remoteness", 99)] {
+            for method in ["sweep", "search"] {
+                let question = Question::named(name).unwrap();
+                let query = Query { question, misere: false, memos: &Memos::default() };
+                let route = &mut Route { forced: Some(method.into()), entries: Vec::new() };
+                let (grid, meter) = (&Grid::single(&[99]), &mut Meter::new(&budget, None));
+                let answer = Buffer::one(question, |to| game.fill(query, grid, to, route, meter).0);
+                assert_eq!(answer.unwrap(), Some(expected), "{name} by {method}");
+            }
+        }
+    }
+}
