@@ -59,7 +59,7 @@ impl Budget {
         self.memory.saturating_sub(self.used.load(Relaxed))
     }
 
-    /// Takes memory for good, or takes nothing and fails.
+    /// Counts memory as used until it is refunded. Fails, counting nothing, if it does not fit.
     pub fn charge(&self, bytes: usize) -> Result<()> {
         let add = |used: usize| used.checked_add(bytes).filter(|&sum| sum <= self.memory);
         self.used.fetch_update(Relaxed, Relaxed, add).map(drop).map_err(|_| Stop::Memory)
@@ -192,7 +192,7 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
-    /// Runs `work` for a moment. `None` means that it was cut short, and deserves more threads.
+    /// Runs `work` on this thread alone, for a millisecond. `None` means that it was cut short.
     pub fn try_alone<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         if self.budget.threads == 1 || self.steps_left.is_some() {
             return work(self).map(Some);

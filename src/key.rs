@@ -116,7 +116,7 @@ impl KeyWriter {
         self.spilled.is_empty().then_some([self.tail as u64, (self.tail >> 64) as u64])
     }
 
-    /// The key, without trailing zero words: the code is prefix-free, so they say nothing.
+    /// The key, without trailing zero words: the code is prefix-free, so none is needed.
     #[inline(always)]
     pub fn finish(self) -> Key {
         let tail = [self.tail as u64, (self.tail >> 64) as u64];

@@ -18,7 +18,7 @@ use crate::value::Question;
 pub struct Heaps(Mutex<Sequence>);
 
 impl Heaps {
-    /// Waits its turn while still heeding Ctrl-C, and counts what the sequence holds as used.
+    /// Polls the lock, so that Ctrl-C works, and charges the sequence to the budget.
     fn with<T: Send>(
         &self,
         py: Python,

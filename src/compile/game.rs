@@ -168,7 +168,7 @@ impl<const W: usize> Solver for Worker<'_, W> {
 
     fn search(&mut self, at: &[i64], meter: &mut Meter) -> Result<()> {
         if self.rules.is_possible(at, meter)? {
-            let fresh = || Searcher::new(self.rules, self.query, self.budget, None);
+            let fresh = || Searcher::new((self.rules, self.budget, None), self.query);
             let answer =
                 self.searcher.get_or_insert_with(fresh).answer(self.rules.position(at), meter);
             answer.inspect_err(|_| self.searcher = None)?;

@@ -1,7 +1,7 @@
 //! Native code that solves consecutive cells of a dense table, with the lookups inlined.
 //!
-//! It is optimistic. At a cell that needs a value not yet in the table, or that is unusual in any
-//! other way, it stops and leaves the cell to the general search.
+//! It stops at a cell that needs a value not yet in the table, or that it cannot give a code, and
+//! leaves that cell to the search.
 
 use std::mem::offset_of;
 use std::sync::Arc;
@@ -12,8 +12,8 @@ use cranelift_codegen::ir::{Block, InstBuilder, Type, Value};
 use cranelift_frontend::Variable;
 
 use super::Verified;
-use super::ir::{Ending, MAX_ARITY, Operand, Statement, Var};
-use super::lower::{Code, Lower, Purpose, TRUSTED, generate};
+use super::ir::{Ending, MAX_ARITY, Operand};
+use super::lower::{Code, ForLoop, Lower, Purpose, TRUSTED, generate};
 use super::ranges::within;
 use super::rays::{self, Lines};
 use crate::rules::Outcome;
@@ -43,7 +43,7 @@ struct Call<'a> {
     lines: &'a mut Lines,
 }
 
-/// Reads a ray, given its first two cells, and pays for that from the fuel.
+/// Reads a ray, given its first two cells, and takes the cells read off the fuel.
 extern "C" fn scan(call: &mut Call, first: usize, second: usize, count: usize) -> i64 {
     let step = second.wrapping_sub(first) as isize;
     let (found, looked_at) = call.lines.scan(call.table.outcomes(), first, step, count);
@@ -196,14 +196,7 @@ impl Purpose for Solving<'_> {
     }
 
     /// A long ray whose ends are both in the table is read through its line's flag.
-    fn before_loop(
-        &mut self,
-        lower: &mut Lower,
-        counter: Var,
-        range: [Operand; 3],
-        body: &[Statement],
-        end: Block,
-    ) {
+    fn before_loop(&mut self, lower: &mut Lower, (counter, range, body): ForLoop, end: Block) {
         let ray = rays::as_ray(lower.program, counter, body);
         let Some((arithmetic, to)) = ray.filter(|_| self.table.kind.is::<WhoWins>()) else {
             return;

@@ -53,8 +53,8 @@ struct Call<'a, 'm> {
     error: Option<Stop>,
 }
 
-/// Returns nonzero to end the batch. One that has moves ends once it has cost as much again as its
-/// first move did: they may settle the position, and the loop may never end.
+/// Returns nonzero to end the batch. A batch with moves ends once it has used twice the fuel that
+/// its first move took: those moves may settle the position, and the loop may never end.
 extern "C" fn refuel(call: &mut Call) -> i64 {
     call.error = call.meter.tick(FUEL as usize / 8).err();
     call.refills[usize::from(call.cursor != call.start)] += 1;

@@ -50,20 +50,15 @@ impl Drop for Code {
     }
 }
 
+/// A counter, its start, stop and step, and the body.
+pub type ForLoop<'a> = (Var, [Operand; 3], &'a [Statement]);
+
 /// What a generated function does with the moves.
 pub trait Purpose {
     /// `parts` is one position, unless `is_split`.
     fn on_move(&mut self, lower: &mut Lower, parts: &[Vec<Operand>], is_split: bool);
     /// A loop is about to run. May do its work some other way, and jump to `end`.
-    fn before_loop(
-        &mut self,
-        _: &mut Lower,
-        _counter: Var,
-        _range: [Operand; 3],
-        _body: &[Statement],
-        _end: Block,
-    ) {
-    }
+    fn before_loop(&mut self, _: &mut Lower, _: ForLoop, _end: Block) {}
     /// Ends the current block.
     fn on_end(&mut self, lower: &mut Lower, how: Ending);
     /// A loop has used up the fuel. Either refills it and runs on, or jumps and returns false.
@@ -279,7 +274,9 @@ impl Lower<'_> {
                 }
                 return false;
             }
-            Statement::For(counter, range, body) => self.for_loop(*counter, *range, body, purpose),
+            Statement::For(counter, range, body) => {
+                self.for_loop((*counter, *range, body), purpose)
+            }
             Statement::Move(position) => {
                 purpose.on_move(self, std::slice::from_ref(position), false)
             }
@@ -303,13 +300,7 @@ impl Lower<'_> {
         self.f.switch_to_block(next);
     }
 
-    fn for_loop(
-        &mut self,
-        counter: usize,
-        range: [Operand; 3],
-        body: &[Statement],
-        purpose: &mut dyn Purpose,
-    ) {
+    fn for_loop(&mut self, (counter, range, body): ForLoop, purpose: &mut dyn Purpose) {
         let [start, stop, step] = range.map(|operand| self.value(operand));
         let (turn, end) = (self.f.create_block(), self.f.create_block());
         let steps = self.ranges.of(range[2]);
@@ -330,7 +321,7 @@ impl Lower<'_> {
             };
             lower.f.ins().brif(inside, turn, &[], end, &[]);
         };
-        purpose.before_loop(self, counter, range, body, end);
+        purpose.before_loop(self, (counter, range, body), end);
         go_on(self, start);
         self.f.switch_to_block(turn);
         let now = self.f.use_var(count);

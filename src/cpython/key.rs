@@ -41,7 +41,7 @@ impl From<PyErr> for Unfit {
 #[derive(Clone)]
 pub struct PositionKey {
     short: [u64; 2],
-    /// One word wide: copying a wider pointer stalled the processor on every move.
+    /// One word wide: copying a wider pointer stalls the processor on every move.
     long: Option<Box<Key>>,
 }
 
@@ -80,7 +80,7 @@ pub struct Encoder<'a, 'py> {
     /// A number for each object that is not plain data.
     pub numbered: &'a Bound<'py, PyDict>,
     pub budget: &'a Budget,
-    /// Python has approved of the position, so new objects in it may be numbered.
+    /// The Python side has checked the position, so new objects in it may be numbered.
     pub checked: bool,
 }
 
@@ -119,7 +119,7 @@ pub fn key_of_ints(position: &Bound<PyAny>, known_length: Option<usize>) -> Opti
 }
 
 impl Encoder<'_, '_> {
-    /// With `known_length`, the position is a tuple whose length goes without saying.
+    /// With `known_length`, the position is a tuple of that length, which the key leaves out.
     #[inline(always)]
     pub fn key(
         &self,

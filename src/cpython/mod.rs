@@ -57,7 +57,7 @@ impl Source for Searching<'_, '_> {
     fn search(&self, mut buffer: Buffer, meter: &mut Meter) -> Result<()> {
         let Self(Asked { reader, query, numbered, positions, .. }, stopped) = self;
         let rules = Interpreted::new(reader, numbered.clone(), meter.budget);
-        let mut searcher = Searcher::new(&rules, *query, meter.budget, None);
+        let mut searcher = Searcher::new((&rules, meter.budget, None), *query);
         let result = positions.iter().try_for_each(|(cell, position)| {
             let answer = searcher.answer(rules.checked(position.clone())?, meter)?;
             meter.budget.cells_done(1);

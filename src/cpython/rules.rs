@@ -81,7 +81,7 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         Encoder { numbered: &self.numbered, budget: self.budget, checked }.key(object, length)
     }
 
-    /// A position that Python has approved of.
+    /// A position that the Python side has checked.
     pub fn checked(&self, object: Bound<'py, PyAny>) -> Result<Position<'py>> {
         match self.encode(&object, true) {
             Ok(key) => Ok(Position { object, key }),

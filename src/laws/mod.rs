@@ -5,8 +5,8 @@
 //! cells that they get wrong join the sample.
 
 mod atoms;
+mod candidates;
 mod expr;
-mod laws;
 mod periodic;
 mod sample;
 mod search;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::atoms::Atoms;
+use super::candidates::{self, Matches};
 use super::expr::{Expr, number_cost};
-use super::laws::{self, Matches};
 use super::sample::{Bits, SIZE, Sample, Table, Values};
 use super::terms::{MAX_SIZE, Term, Terms};
 use super::{periodic, slopes};
@@ -125,7 +125,8 @@ impl Search<'_> {
                 }
             }
         }
-        let mut laws = if table.is_truth { laws::truths(&atoms) } else { matches.laws(&atoms) };
+        let mut laws =
+            if table.is_truth { candidates::truths(&atoms) } else { matches.laws(&atoms) };
         if is_first && size == 3 {
             let simple = sized().map(|(term, _)| &term.expr).filter(|term| term.cost <= 8);
             laws.extend(periodic::laws(table, simple.take_while(|_| !self.is_late())));
@@ -133,7 +134,7 @@ impl Search<'_> {
         Ok(laws)
     }
 
-    /// Keeps the best of the laws, and teaches the sample their mistakes. False if it learnt none.
+    /// Keeps the best of the laws, and adds their mistakes to the sample. False if none was new.
     fn judge(
         &mut self,
         mut laws: Vec<Arc<Expr>>,

@@ -17,7 +17,7 @@ pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";
 const NOT_COMPILED: &str = "it needs a rule that is compiled from Python";
 const TOO_LARGE: &str = "its table would not fit in memory";
-const NO_TABLE: &str = "with these sums or misère play the value has no table";
+const NO_TABLE: &str = "it cannot find this value in a game with sums, or in misère play";
 
 fn costs(
     cost: Cost,
@@ -215,22 +215,23 @@ impl Method for Sweep {
             let solvers = rules.solvers(table.clone(), meter.budget)?;
             let solved = dense::sweep(&*solvers, &table.space, &swept, memos, meter)?;
             let is_whole = request.copy(&table, meter)?;
-            if 2 * solved > cells || is_whole && request.route.forced.is_some() {
+            let (is_forced, is_most) = (request.route.forced.is_some(), 2 * solved > cells);
+            if is_forced || is_most {
                 let words = format!(
-                    "swept densely, in a box of {cells} positions and an order chosen from the moves"
+                    "swept densely a box of {cells} positions, {solved} of them with no search"
                 );
                 request.note(Self.name(), true, words);
             } else {
-                request.note(
-                    Self.name(),
-                    false,
-                    "most positions of its box had to be left to the search",
-                );
-                if is_whole {
-                    request.note(SEARCH, true, SEARCHED);
-                }
+                request.note(Self.name(), false, "most positions of its box need a search");
             }
-            Ok(is_whole)
+            if !(is_forced || is_most && is_whole) {
+                request.note(SEARCH, true, SEARCHED);
+            }
+            // Draws, and cells that lead far out of the box, have no place in the table.
+            if !is_whole {
+                request.source.search(request.buffer.reborrow(), meter)?;
+            }
+            Ok(true)
         })
     }
 }

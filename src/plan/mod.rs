@@ -93,7 +93,7 @@ enum Cost {
     },
 }
 
-/// Does the work, and notes it in the route. False if some cell is still unanswered.
+/// Does the work, and notes it in the route. False if it turns out not to apply after all.
 type Run = Box<dyn FnOnce(&mut Request, &mut Meter) -> Result<bool>>;
 
 enum Offer {
@@ -138,9 +138,7 @@ pub fn solve(
         METHODS.iter().filter(|method| is_free || forced.as_deref() == Some(method.name()))
     {
         if method.analyses() && std::mem::take(&mut may_be_small) && request.is_small(meter)? {
-            request.note(method.name(), false, "the question is too small to need it");
-            request.note(SEARCH, true, methods::SEARCHED);
-            return Ok(());
+            return request.searched_instead_of(*method);
         }
         let (cost, run) = match method.offer(request, meter)? {
             Offer::Costs(cost, run) => (cost, run),
@@ -149,27 +147,27 @@ pub fn solve(
                 continue;
             }
         };
-        let is_searched = is_free && request.search_within(cost, meter)?;
-        if is_searched || is_free && matches!(cost, Cost::Known { own, search } if search <= own) {
+        if is_free && matches!(cost, Cost::Known { own, search } if search <= own) {
             request.note(method.name(), false, "a search costs less");
-            if is_searched {
-                request.note(SEARCH, true, methods::SEARCHED);
-                return Ok(());
-            }
+        } else if is_free && request.search_within(cost, meter)? {
+            return request.searched_instead_of(*method);
         } else if run(request, meter)? {
             return Ok(());
         }
     }
-    Err(Stop::Declined(match request.route.entries.last() {
-        Some((_, false, why)) => why.to_string(),
-        Some(_) => "it leaves some positions unsolved".into(),
-        None => format!("the core has no method called {:?}", forced.unwrap_or_default()),
-    }))
+    let why = request.route.entries.last().map_or("there is no such method", |entry| &entry.2);
+    Err(Stop::Declined(why.into()))
 }
 
 impl Request<'_> {
     fn note(&mut self, method: &'static str, ran: bool, words: impl Into<Words>) {
         self.route.entries.push((method, ran, words.into()));
+    }
+
+    fn searched_instead_of(&mut self, method: &dyn Method) -> Result<()> {
+        self.note(method.name(), false, "a short search had the answer first");
+        self.note(SEARCH, true, methods::SEARCHED);
+        Ok(())
     }
 
     /// What a table would hold. Who wins a game that splits follows from its Grundy values.

@@ -1,7 +1,7 @@
 //! Grundy values by depth-first search.
 
-use super::stack::{Claims, Stack};
-use crate::budget::{Budget, Meter};
+use super::stack::{Shared, Stack};
+use crate::budget::Meter;
 use crate::rules::{Outcome, Rules, Step};
 use crate::stop::{NoGrundy, Result, Stop};
 use crate::store::{MemoView, Query};
@@ -37,14 +37,9 @@ pub struct GrundySearch<'a, R: Rules> {
 }
 
 impl<'a, R: Rules> GrundySearch<'a, R> {
-    pub fn new(
-        rules: &'a R,
-        query: Query<'a>,
-        budget: &'a Budget,
-        claims: Option<&'a Claims>,
-    ) -> Self {
+    pub fn new(shared: Shared<'a, R>, query: Query<'a>) -> Self {
         let (memo, misere) = (MemoView::new(query.memos, &Kind::of::<Grundy>()), query.misere);
-        Self { stack: Stack::new(rules, budget, claims), memo, misere, repeated: None }
+        Self { stack: Stack::new(shared), memo, misere, repeated: None }
     }
 
     /// The value of a sum of positions.

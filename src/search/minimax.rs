@@ -4,8 +4,8 @@
 
 use super::grundy::GrundySearch;
 use super::retrograde::Components;
-use super::stack::{Claims, Frame, Stack};
-use crate::budget::{Budget, Meter};
+use super::stack::{Frame, Shared, Stack};
+use crate::budget::Meter;
 use crate::rules::{Outcome, Rules, Step};
 use crate::stop::{Result, Stop};
 use crate::store::{MemoView, Query};
@@ -42,19 +42,9 @@ pub trait Scored: Value<Known = Span, Fold = Span> {
 impl<V: Value<Known = Span, Fold = Span>> Scored for V {}
 
 impl<'a, R: Rules> Minimax<'a, R> {
-    pub fn new(
-        rules: &'a R,
-        query: Query<'a>,
-        budget: &'a Budget,
-        claims: Option<&'a Claims>,
-    ) -> Self {
+    pub fn new(shared: Shared<'a, R>, query: Query<'a>) -> Self {
         let (memo, misere) = (MemoView::new(query.memos, query.question.kind), query.misere);
-        Self {
-            stack: Stack::new(rules, budget, claims),
-            components: Components::new(budget),
-            memo,
-            misere,
-        }
+        Self { stack: Stack::new(shared), components: Components::new(shared.1), memo, misere }
     }
 
     #[inline(always)]

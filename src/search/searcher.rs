@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use super::LineOfPlay;
 use super::grundy::GrundySearch;
 use super::minimax::Minimax;
-use super::stack::Claims;
-use crate::budget::{Budget, Meter, spawn};
+use super::stack::Shared;
+use crate::budget::{Meter, spawn};
 use crate::rules::Rules;
 use crate::stop::Result;
 use crate::store::Query;
@@ -41,17 +41,12 @@ impl<R: Rules> Task for ChooseSolve<R> {
 }
 
 impl<'a, R: Rules> Searcher<'a, R> {
-    pub fn new(
-        rules: &'a R,
-        query: Query<'a>,
-        budget: &'a Budget,
-        claims: Option<&'a Claims>,
-    ) -> Self {
+    pub fn new(shared: Shared<'a, R>, query: Query<'a>) -> Self {
         Self {
             question: query.question.index,
             solve: query.question.kind.dispatch(ChooseSolve(PhantomData)),
-            minimax: Minimax::new(rules, query, budget, claims),
-            sums: GrundySearch::new(rules, query, budget, claims),
+            minimax: Minimax::new(shared, query),
+            sums: GrundySearch::new(shared, query),
         }
     }
 

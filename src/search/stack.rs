@@ -52,6 +52,9 @@ pub struct Frame<R: Rules, T> {
     pub tally: T,
 }
 
+/// What the parts of one thread's search have in common.
+pub type Shared<'a, R> = (&'a R, &'a Budget, Option<&'a Claims>);
+
 pub struct Stack<'a, R: Rules, T> {
     pub rules: &'a R,
     pub open: OpenSet,
@@ -64,7 +67,7 @@ pub struct Stack<'a, R: Rules, T> {
 }
 
 impl<'a, R: Rules, T> Stack<'a, R, T> {
-    pub fn new(rules: &'a R, budget: &'a Budget, claims: Option<&'a Claims>) -> Self {
+    pub fn new((rules, budget, claims): Shared<'a, R>) -> Self {
         Self {
             rules,
             open: OpenSet::default(),

@@ -1,4 +1,4 @@
-//! Sharing the work of a question among threads.
+//! Sharing a search among threads.
 
 use std::sync::{Mutex, OnceLock};
 
@@ -39,7 +39,7 @@ impl<'a, R: Rules<Position: Send + Sync, Moves: Send> + Sync + 'static> Search<'
         position: R::Position,
         meter: &mut Meter,
     ) -> Result<Option<i64>> {
-        let fresh = || Searcher::new(self.rules, self.query, budget, claims);
+        let fresh = || Searcher::new((self.rules, budget, claims), self.query);
         let answer = searcher.get_or_insert_with(fresh).answer(position, meter);
         if let Some(failed) = searcher.take_if(|_| answer.is_err()) {
             if !matches!(answer, Err(Stop::Cancelled)) {

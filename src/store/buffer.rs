@@ -87,6 +87,13 @@ impl<'a> Buffer<'a> {
         Ok(())
     }
 
+    /// Changes cells of any other question in bulk.
+    pub fn update(&mut self, cells: &Range<usize>, change: impl FnOnce(&mut [i64])) {
+        if let Cells::Words(words) = &mut self.values {
+            change(&mut words[cells.start - self.first..cells.end - self.first]);
+        }
+    }
+
     /// Cells of a question about the outcome, to be written in bulk.
     pub fn bytes(&mut self, cells: &Range<usize>) -> &mut [i8] {
         match &mut self.values {

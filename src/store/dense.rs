@@ -162,20 +162,22 @@ impl Dense {
             let mut put = |cell, code| match code {
                 UNSOLVED => {
                     is_whole.store(false, Relaxed);
-                    Ok(())
+                    buffer.put(cell, Ok(0))
                 }
                 _ if code == impossible => buffer.put(cell, Err(Gap::Impossible)),
                 _ if is_outcome => {
                     buffer.put(cell, Ok(answers[usize::from(code >= least_win)].into()))
                 }
-                _ => buffer.put(cell, Ok(question.answer(code))),
+                _ => buffer.put(cell, Ok(code.into())),
             };
-            let Some((first, step)) = line else {
-                return run.each(|cell, at| put(cell, self.get(at).unwrap_or(UNSOLVED)));
-            };
-            let mut cells = run.cells.clone().zip(0..);
-            cells
-                .try_for_each(|(cell, i)| put(cell, self.code(first.wrapping_add_signed(i * step))))
+            match line {
+                Some((first, step)) => run.cells.clone().zip(0..).try_for_each(|(cell, i)| {
+                    put(cell, self.code(first.wrapping_add_signed(i * step)))
+                }),
+                None => run.each(|cell, at| put(cell, self.get(at).unwrap_or(UNSOLVED))),
+            }?;
+            buffer.update(&run.cells, |codes| (self.kind.decode)(question.index, codes));
+            Ok(())
         })?;
         Ok(is_whole.into_inner())
     }

@@ -1,8 +1,7 @@
 //! One open-addressing hash table that threads read and write without locks.
 //!
 //! A slot holds a key, padded with zeros, and a value in the top bits of its last word. It is
-//! written once. hashbrown behind locks was measured first: the locks made two threads slower
-//! than one.
+//! written once. With hashbrown behind locks, two threads are slower than one.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};

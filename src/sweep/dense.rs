@@ -134,7 +134,7 @@ impl Sweep<'_> {
         Ok(swept)
     }
 
-    /// The thread with the earliest row never waits, so all go on in the end.
+    /// The thread with the earliest row never waits, so there is no deadlock.
     fn wait_for(&self, cell: usize, meter: &mut Meter) -> Result<()> {
         for spin in 0u64.. {
             if self.frontiers.iter().all(|frontier| frontier.0.load(Acquire) > cell) {

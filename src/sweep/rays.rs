@@ -70,12 +70,13 @@ impl Fill<'_, '_> {
         }
         for a in 1..rows {
             let mut rays = vec![V::Fold::default(); stride(a)];
-            for (b, ray) in (0..columns).zip((0..rays.len()).cycle()) {
-                meter.tick(1)?;
-                let cell =
-                    if b < a { table[b * columns + a] } else { code(V::finish(&mut rays[ray])) };
-                V::fold(&mut rays[ray], V::from_cell(cell));
-                table.push(cell);
+            for first in (0..columns).step_by(rays.len()) {
+                meter.tick(rays.len())?;
+                for (b, ray) in (first..columns).zip(&mut rays) {
+                    let cell = if b < a { table[b * columns + a] } else { code(V::finish(ray)) };
+                    V::fold(ray, V::from_cell(cell));
+                    table.push(cell);
+                }
             }
         }
         let read = |(a, b)| V::answer(query.question.index, V::from_cell(table[a * columns + b]));

@@ -85,7 +85,8 @@ pub struct Kind {
     pub cell_bytes: usize,
     /// The code of a position where the game is over, in normal or misère play, if it has one.
     pub code_at_end: fn(Outcome, bool) -> Option<i32>,
-    answer: fn(usize, i32) -> i64,
+    /// Turns codes into the answers to the question with this index. Zeros stay as they are.
+    pub decode: fn(usize, &mut [i64]),
 }
 
 impl Kind {
@@ -95,7 +96,11 @@ impl Kind {
             backup: V::BACKUP,
             cell_bytes: V::CELL_BYTES,
             code_at_end: |result, misere| V::to_cell(V::at_end(result, misere).ok()?),
-            answer: |index, code| V::answer(index, V::from_cell(code)).expect("a cell is exact"),
+            decode: |index, cells| {
+                for cell in cells.iter_mut().filter(|cell| **cell != 0) {
+                    *cell = V::answer(index, V::from_cell(*cell as i32)).expect("a cell is exact");
+                }
+            },
         }
     }
 
@@ -132,14 +137,8 @@ impl Question {
         self.kind.is::<WhoWins>()
     }
 
-    /// The answer for a cell of the question's own kind.
-    #[inline(always)]
-    pub fn answer(self, code: i32) -> i64 {
-        (self.kind.answer)(self.index, code)
-    }
-
     /// The answers, to a question about the outcome, for a loss and for a win.
     pub fn loss_and_win(self) -> [i8; 2] {
-        [-1, 1].map(|code| self.answer(code) as i8)
+        [-1, 1].map(|score| WhoWins::answer(self.index, Span::exact(score)).expect("exact") as i8)
     }
 }

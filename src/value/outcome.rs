@@ -50,6 +50,7 @@ impl Value for WhoWins {
         Span::exact(score)
     }
 
+    #[inline]
     fn answer(question: usize, span @ Span { low, high, .. }: Span) -> Option<i64> {
         let wins = ((low > 0) == (high > 0)).then_some((low > 0).into());
         [(low == high).then_some(low.into()), wins, Some(Self::encode(span) as i64)][question]

@@ -56,8 +56,9 @@ impl Value for Remoteness {
         Span::exact(score)
     }
 
+    #[inline]
     fn answer(question: usize, Span { low, high, .. }: Span) -> Option<i64> {
         let plies = if low == 0 { -1 } else { SCORES.top - low.abs() };
-        [(low == high).then_some(plies.into()), Some(high.into())][question]
+        if question == 0 { (low == high).then_some(plies.into()) } else { Some(high.into()) }
     }
 }

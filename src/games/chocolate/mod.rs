@@ -51,6 +51,7 @@ impl<N: Number> Shape<N> {
         if self.corners().count_ones() == 3 { most - N::one() } else { most }
     }
 
+    #[inline(always)]
     fn is_unit_triangle(&self) -> bool {
         self.corners().count_ones() == 3 && self.0.iter().any(N::is_one)
     }
@@ -90,11 +91,13 @@ impl<N: Number> Rules for ChocolateRules<N> {
 
     /// The least of the twelve turns and reflections. Four sides fix the other two.
     fn key<'a>(&self, shape: &'a Shape<N>) -> impl AsRef<[u64]> + use<'a, N> {
-        let side = |first: usize, turn: usize, i: usize| &shape.0[(first + turn * i) % 6];
-        let readings =
-            (0..6).flat_map(|first| [1, 5].map(|turn| [0, 1, 2, 3].map(|i| side(first, turn, i))));
+        let read = |first: usize, turn: usize| {
+            let side = |i: usize| &shape.0[(first + turn * i) % 6];
+            [side(0), side(1), side(2), side(3)]
+        };
+        let least = (0..6).fold(read(0, 1), |least, i| least.min(read(i, 1)).min(read(i, 5)));
         let mut key = KeyWriter::default();
-        readings.min().into_iter().flatten().for_each(|side| key.number(side));
+        least.into_iter().for_each(|side| key.number(side));
         key.finish()
     }
 
