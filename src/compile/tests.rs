@@ -10,7 +10,7 @@ use crate::store::{Buffer, Grid, Memos, Query};
 use crate::value::Question;
 
 fn verify(body: Vec<Statement>) -> Result<Verified, &'static str> {
-    Verified::new(Program { arity: 1, variables: 5, tables: Vec::new(), guard: Vec::new(), body })
+    Verified::new(Program { arity: 1, variables: 6, tables: Vec::new(), guard: Vec::new(), body })
 }
 
 #[test]
@@ -19,8 +19,8 @@ fn the_verifier_names_each_fault() {
     let count = |step, body| For(1, [Const(0), Var(0), Const(step)], body);
     let deep = (0..MAX_NESTING).fold(Loop(vec![]), |inner, _| Loop(vec![inner]));
     for (statement, fault) in [
-        (copy(5, Const(0)), "out of range"),
-        (copy(1, Var(5)), "out of range"),
+        (copy(6, Const(0)), "out of range"),
+        (copy(1, Var(6)), "out of range"),
         (copy(1, Var(1)), "before it is assigned"),
         (copy(0, Const(0)), "overwritten"),
         (count(1, vec![copy(1, Const(0))]), "overwritten"),
@@ -42,7 +42,7 @@ fn the_verifier_names_each_fault() {
 fn variables_stay_in_the_ranges_that_lookups_trust() {
     let far = Const(1 << 40);
     let with_less = |code: Vec<Statement>| {
-        let start = [Set(3, Op::Sub, Var(0), Const(1)), Set(3, Op::Max, Var(3), Const(0))];
+        let start = [Set(5, Op::Sub, Var(0), Const(1)), Set(3, Op::Max, Var(5), Const(0))];
         verify(vec![If(Var(0), start.into_iter().chain(code).collect())]).unwrap()
     };
     let counter_after_its_loop = vec![For(1, [Var(3), Var(0), far], vec![]), Move(vec![Var(1)])];

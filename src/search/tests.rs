@@ -2,6 +2,7 @@
 
 use super::Search;
 use crate::budget::{Budget, Meter};
+use crate::key::hash;
 use crate::rules::{Outcome, Rules, Step};
 use crate::stop::{Result, Stop};
 use crate::store::{Memos, Query};
@@ -11,7 +12,7 @@ struct Random(u64);
 
 impl Random {
     fn below(&mut self, limit: usize) -> usize {
-        self.0 = crate::key::hash(&[self.0]);
+        self.0 = hash(&[self.0]);
         self.0 as usize % limit
     }
 }

@@ -225,7 +225,7 @@ impl<'a> MemoView<'a> {
         )
     }
 
-    #[inline(never)]
+    #[inline]
     pub fn insert<V: Value>(
         &mut self,
         key: &[u64],

@@ -39,7 +39,7 @@ impl<N: Number> Rules for EuclidRules<N> {
     type Moves = N;
     const MAY_LOOP: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn key<'a>(&self, piles: &'a Piles<N>) -> impl AsRef<[u64]> + use<'a, N> {
         let mut key = KeyWriter::default();
         key.number(&piles.small);
