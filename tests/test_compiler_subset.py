@@ -6,7 +6,7 @@ from textwrap import indent
 
 import pytest
 from random_rules import PRELUDE, defined, result
-from routes import compiles, ran
+from routes import ran
 
 import winlose as wl
 
@@ -184,6 +184,6 @@ def test_most_integer_problems_compile():
         game = wl.game(given["moves"], misere=given.get("MISERE", False), bound=given.get("bound"))
         for coordinates, question, _ in given["EXPECT"][:1]:
             getattr(game, question)(*coordinates)
-        if "native" in ran(game) or compiles(game):
+        if "native" in ran(game):
             compiled.append(path.stem)
     assert len(compiled) >= 24, compiled

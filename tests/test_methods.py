@@ -136,6 +136,11 @@ def test_a_kept_table_answers_what_it_covers(question):
         getattr(game, question)(range(500), 9)
 
 
+def test_a_sweep_hands_loops_to_the_search():
+    game = forced(wl.game(lambda n: [n] * (n > 4) + [n - 1] * (n > 0)), "native", "sweep")
+    assert game.outcome(range(9)).tolist() == [-1, 1, -1, 1, -1, 1, 0, 0, 0]
+
+
 def test_a_users_rule_gets_its_period_once_that_is_proved():
     game = forced(wl.game(take), "period")
     with pytest.raises(Declined, match="none has been proved"):
@@ -170,7 +175,6 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (wl.game(halve), ["native", "vectors"], "wins", (50,), "not proved"),
         (wl.game(take), ["native", "vectors"], "wins", (2**60,), "memory"),
         (wl.game(take), ["native", "sweep"], "wins", (2**60,), "memory"),
-        (wl.game(lambda n: [(n + 1) % 9]), ["native", "sweep"], "wins", (5,), "unsolved|search"),
         (wl.game(take), ["native", "guessing"], "wins", (5,), "no method called"),
     ],
     ids=in_words,

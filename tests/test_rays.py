@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from routes import ran
+from routes import forced, ran
 
 import winlose as wl
 from winlose.games import euclid
@@ -30,9 +30,11 @@ def test_random_rays_agree_with_cpython(seed):
     source, space = "def rule(a, b):\n" + "".join(f"    {line}\n" for line in lines), {"wl": wl}
     exec(source, space)
     game = wl.game(space["rule"], misere=seed % 3 == 0, compile=True, progress=False)
-    table = game.outcome(range(1, 130), range(200))
-    assert "sweep" in ran(game)
-    assert (table == game.using(compile=False).outcome(range(1, 130), range(200))).all()
+    box, swept = (range(1, 130), range(200)), forced(game, "native", "sweep")
+    expected = game.using(compile=False).outcome(*box)
+    assert (swept.outcome(*box) == expected).all() and (game.outcome(*box) == expected).all()
+    # A sweep leaves to the search whatever may be a draw.
+    assert "sweep" in ran(game) or "wl.DRAW" in source
 
 
 @pytest.mark.parametrize("threads", [1, 2])
