@@ -137,7 +137,13 @@ def test_a_kept_table_answers_what_it_covers(question):
 
 
 def test_a_sweep_hands_loops_to_the_search():
-    game = forced(wl.game(lambda n: [n] * (n > 4) + [n - 1] * (n > 0)), "native", "sweep")
+    def stall(n):
+        if n > 4:
+            yield n
+        if n:
+            yield n - 1
+
+    game = forced(wl.game(stall), "native", "sweep")
     assert game.outcome(range(9)).tolist() == [-1, 1, -1, 1, -1, 1, 0, 0, 0]
 
 
@@ -175,7 +181,7 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (wl.game(halve), ["native", "vectors"], "wins", (50,), "not proved"),
         (wl.game(take), ["native", "vectors"], "wins", (2**60,), "memory"),
         (wl.game(take), ["native", "sweep"], "wins", (2**60,), "memory"),
-        (wl.game(take), ["native", "guessing"], "wins", (5,), "no method called"),
+        (wl.game(take), ["native", "guessing"], "wins", (5,), "no such method"),
     ],
     ids=in_words,
 )
