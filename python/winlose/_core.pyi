@@ -13,6 +13,7 @@ __all__ = [
     "VERSION",
     "Builtin",
     "BuiltinMoves",
+    "Families",
     "Heaps",
     "Native",
     "Reason",
@@ -140,6 +141,19 @@ class Native:
         self, question: str, misere: bool, grid: _Grid, buffer: _Buffer, solved: Solved, job: _Job
     ) -> None: ...
     def subtraction_set(self, job: _Job) -> list[int] | None: ...
+
+@final
+class Families:
+    def __new__(cls, native: Native, bounds: Sequence[tuple[int, int]]) -> Self: ...
+    @property
+    def described(self) -> list[str]: ...
+    @property
+    def opaque(self) -> list[int]: ...
+    def layout(
+        self, asked: Sequence[tuple[int, int]]
+    ) -> tuple[list[tuple[int, int]], list[str], list[tuple[int, bool]] | None] | None: ...
+    def end(self, at: Sequence[int]) -> str | None: ...
+    def moves(self, at: Sequence[int], job: _Job) -> list[tuple[bool, list[list[int]]]]: ...
 
 @final
 class Heaps:

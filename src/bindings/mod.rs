@@ -2,6 +2,7 @@
 
 mod builtin;
 mod cpython;
+mod families;
 mod heap;
 mod job;
 mod laws;
@@ -34,6 +35,7 @@ mod _core {
         builtin::{Builtin, BuiltinMoves},
         bytes_held_by_all, cores,
         cpython::{interpret, interpret_table},
+        families::Families,
         heap::Heaps,
         job::Solved,
         laws::find_law,

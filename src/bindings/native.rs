@@ -118,7 +118,7 @@ struct ProgramArg<'py> {
 
 /// A compiled rule. Positions are flat lists of integers.
 #[pyclass(frozen, module = "winlose._core")]
-pub struct Native(NativeGame);
+pub struct Native(pub(super) NativeGame);
 
 impl Native {
     fn run(

@@ -16,7 +16,7 @@
 //! By 2 to 4 every variable always lies in the range that `ranges.rs` finds for it. Generated code
 //! relies on that wherever it leaves out a check of overflow or of a table's edge.
 
-use crate::rules::Outcome;
+pub use crate::structure::{Ending, Op};
 
 pub const MAX_ARITY: usize = 8;
 
@@ -29,45 +29,7 @@ pub enum Operand {
     Const(i64),
 }
 
-/// Each has Python's meaning. One that Python would refuse, or whose result does not fit, fails.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Op {
-    Copy,
-    Add,
-    Sub,
-    Mul,
-    FloorDiv,
-    Mod,
-    And,
-    Or,
-    Xor,
-    Shl,
-    Shr,
-    Lt,
-    Le,
-    Eq,
-    Ne,
-    Min,
-    Max,
-    Isqrt,
-    /// Of a number that is not negative, as is `BitCount`.
-    BitLength,
-    BitCount,
-    /// The entry of this table.
-    Load(usize),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Ending {
-    Done,
-    Stated(Outcome),
-    Beyond,
-    Impossible,
-    /// CPython must take over.
-    Fail,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Statement {
     Set(Var, Op, Operand, Operand),
     If(Operand, Vec<Statement>),
@@ -92,39 +54,6 @@ pub struct Program {
     pub body: Vec<Statement>,
 }
 
-impl Op {
-    /// The result, or `None` where the operation fails.
-    pub fn apply(self, a: i64, b: i64, tables: &[Vec<i64>]) -> Option<i64> {
-        use num_integer::Integer;
-        let (wide_a, wide_b) = (i128::from(a), i128::from(b));
-        Some(match self {
-            Self::Copy => a,
-            Self::Add => a.checked_add(b)?,
-            Self::Sub => a.checked_sub(b)?,
-            Self::Mul => a.checked_mul(b)?,
-            Self::FloorDiv | Self::Mod if b == 0 => return None,
-            Self::FloorDiv => Integer::div_floor(&wide_a, &wide_b).try_into().ok()?,
-            Self::Mod => wide_a.mod_floor(&wide_b) as i64,
-            Self::And => a & b,
-            Self::Or => a | b,
-            Self::Xor => a ^ b,
-            Self::Shl | Self::Shr if b < 0 => return None,
-            Self::Shl => (wide_a << b.min(64)).try_into().ok()?,
-            Self::Shr => a >> b.min(63),
-            Self::Lt => (a < b).into(),
-            Self::Le => (a <= b).into(),
-            Self::Eq => (a == b).into(),
-            Self::Ne => (a != b).into(),
-            Self::Min => a.min(b),
-            Self::Max => a.max(b),
-            Self::Isqrt => a.checked_isqrt()?,
-            Self::BitLength => (64 - a.leading_zeros()).into(),
-            Self::BitCount => a.count_ones().into(),
-            Self::Load(table) => *tables[table].get(usize::try_from(a).ok()?)?,
-        })
-    }
-}
-
 impl Statement {
     /// What the statement itself reads.
     pub fn operands(&self) -> Vec<Operand> {
@@ -137,20 +66,35 @@ impl Statement {
             Self::Block(..) | Self::Exit(_) | Self::Loop(_) | Self::End(_) => Vec::new(),
         }
     }
+
+    pub fn body(&self) -> &[Statement] {
+        match self {
+            Self::If(_, body) | Self::Block(_, body) | Self::Loop(body) | Self::For(_, _, body) => {
+                body
+            }
+            _ => &[],
+        }
+    }
+
+    /// The variable that the statement itself assigns.
+    pub fn assigns(&self) -> Option<Var> {
+        match *self {
+            Self::Set(var, ..) | Self::For(var, ..) => Some(var),
+            _ => None,
+        }
+    }
+}
+
+/// Visits every statement, in the order of the text.
+pub fn walk<'a>(code: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
+    for statement in code {
+        visit(statement);
+        walk(statement.body(), visit);
+    }
 }
 
 impl Program {
-    /// Visits every statement, in the order of the text.
-    pub fn walk(&self, visit: &mut impl FnMut(&Statement)) {
-        fn walk(code: &[Statement], visit: &mut impl FnMut(&Statement)) {
-            use Statement::{Block, For, If, Loop};
-            for statement in code {
-                visit(statement);
-                if let If(_, body) | Block(_, body) | Loop(body) | For(_, _, body) = statement {
-                    walk(body, visit);
-                }
-            }
-        }
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Statement)) {
         walk(&self.guard, visit);
         walk(&self.body, visit);
     }

@@ -1,5 +1,6 @@
 //! Users' rules as native code: the IR, its analyses, and code generation by Cranelift.
 
+mod analysis;
 mod game;
 pub mod ir;
 mod kernel;
@@ -14,5 +15,6 @@ mod tests;
 mod uniform;
 mod verify;
 
+pub use analysis::{Analysis, Move, Replay};
 pub use game::NativeGame;
 pub use verify::{MAX_NESTING, Verified};

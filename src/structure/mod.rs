@@ -1,8 +1,18 @@
 //! What a solver may know about a game beyond its list of moves.
 
+mod family;
+mod feasible;
+mod op;
+mod shape;
 mod space;
+mod term;
 
+pub use family::{Counter, End, Families, Family, Guard, Point, Recurrence};
+pub use feasible::is_feasible;
+pub use op::{Ending, Op};
+pub use shape::{Closure, Shape};
 pub use space::{Bounds, Space, volume};
+pub use term::{Atom, Term};
 
 /// Describes a game on two interchangeable heaps whose moves lower the larger heap by any positive
 /// multiple of a stride. Given the smaller heap, it is the stride, from 1 up to that heap. A
