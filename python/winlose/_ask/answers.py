@@ -55,7 +55,7 @@ class Answers:
     def table(self, cells: Cells, masked: bool) -> Table:
         table = self._job.new_table(self._question, cells.shape, masked)
         try:
-            if cells.count and not self._fill_at_once(cells, table):
+            if not self._fill_at_once(cells, table):
                 for self._job.cells_done, coordinates in enumerate(cells):
                     self._put(table, self._job.cells_done, self._positions.of_cell(coordinates))
                     self._job.report()
@@ -73,7 +73,9 @@ class Answers:
         chooser, job = self._chooser, self._job
         try:
             if cells.shape and chooser.rule.options.start is None:
-                chooser.fill(Spanned(cells, chooser.rule), table, job)
+                batch = Spanned(cells, chooser.rule)
+                if cells.count:
+                    chooser.fill(batch, table, job)
                 return True
             positions = map(self._positions.of_cell, cells)
             for job.cells_done in range(0, cells.count, _CHUNK):

@@ -95,6 +95,9 @@ class Chooser:
         signature, route = self.rule.signature, Route()
         count = len(signature.names) + 2 if signature.rest else signature.required
         self._first(lambda method: method.check(WINS, signature.position((0,) * count)), route)
+        if self.rule.options.compile and (Native.name, False) in route:
+            del route[CPython.name, True]
+            route[CPython.name, False] = "compile=True"
         return route
 
     def explain(self, route: Route) -> str:
@@ -102,6 +105,8 @@ class Chooser:
         lines = [method.describe() for method in self.methods if (method.name, True) in route]
         lines += [_sentence(words) for (_, ran), words in route.items() if ran and words]
         declined = [f"  {name}: {words}" for (name, ran), words in route.items() if not ran]
+        if not lines:
+            lines = ["No method takes the question."]
         return "\n".join([*lines, *(["Passed over:", *declined] if declined else [])])
 
 

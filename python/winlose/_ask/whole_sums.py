@@ -55,5 +55,13 @@ def ask_whole(chooser: Chooser, question: Question, position: Position, job: Job
         return not any(map(rule.is_beyond, dict(held) if has_parts else [held]))
 
     options = dataclasses.replace(rule.options, valid=None, bound=rule.options.bound and bound)
-    job.route[_NAME, True] = "for remoteness, CPython searched each sum as one position"
-    return CPython(Rule(moves, options), chooser.kept).ask(question, state(position), job, _NAME)
+    try:
+        whole = CPython(Rule(moves, options), chooser.kept)
+        return whole.ask(question, state(position), job, _NAME)
+    finally:
+        # What was asked of the parts on the way would only confuse the account.
+        job.route.clear()
+        job.route[_NAME, True] = (
+            "remoteness does not follow from the parts of a sum, so CPython searched each sum as "
+            "one position"
+        )

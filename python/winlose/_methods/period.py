@@ -62,7 +62,7 @@ class HeapSequence(Method):
         if self._known_rules is None:
             if self.rule.declared.heaps:
                 self.require_declared_moves()
-            raise Declined("none has been proved; game.period() looks for one")
+            raise Declined("the rule has not been proved to be a subtraction game")
         return self._known_rules
 
     @property
@@ -87,9 +87,7 @@ class HeapSequence(Method):
 
     def describe(self) -> str:
         method = " by the method of rare and common values" * bool(self._rules.leave_two)
-        words = (
-            f"Who wins comes from the Grundy values of heaps 0, 1, 2, …, computed in Rust{method}."
-        )
+        words = f"The Grundy values of heaps 0, 1, 2 and so on are computed in Rust{method}."
         if (proved := self._values.period) and self._may_repeat:
             period, start = proved.period, proved.preperiod
             return f"{words} They are proved to repeat with period {period:,} from heap {start:,}."
