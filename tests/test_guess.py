@@ -46,7 +46,7 @@ def pasted(guess, names, at):
 def test_published_laws_are_found(name):
     problem = PROBLEMS[name]
     game = wl.game(problem["moves"], misere=problem.get("MISERE", False), progress=False)
-    guess, rng = game.guess(*problem["BOX"], timeout=20), random.Random(0)
+    guess, rng = game.guess(*problem["BOX"], **PATIENT), random.Random(0)
     for _ in range(300):
         at = [
             rng.randrange(axis.start, 6 * axis.stop) if len(axis) > 1 else axis[0]
@@ -60,8 +60,8 @@ def test_the_three_games_give_up_their_laws():
     assert "φ" in str(golden) and r"\varphi" in golden._repr_latex_()
     for at in [(165580141, 102334155), (102334155, 63245986), (10**50, 0), (7**80, 7**80)]:
         assert golden(*at) == euclid.wins(*at)
-    assert peas.using(theorem=False).guess(range(9), range(9)).formula == "mine > theirs"
-    prime = chocolate.using(theorem=False).guess(range(1, 50))
+    assert peas.using(theorem=False).guess(range(9), range(9), **PATIENT).formula == "mine > theirs"
+    prime = chocolate.using(theorem=False).guess(range(1, 50), **PATIENT)
     assert [prime(n) for n in (10**99 + 289, 10**99 + 291, 3215031751)] == [False, True, True]
     assert chocolate.check(prime, range(1, 3000))
 
@@ -124,32 +124,34 @@ def test_random_tables_have_no_law(seed):
 def test_lawless_games_have_none():
     squares = wl.game(PROBLEMS["subtract_square"]["moves"])
     # Up to 20 its losses are 0 and 2 modulo 5, so only larger positions tell.
-    assert squares.guess(range(20)) is squares.guess(range(500)) is None
-    assert grundys_game.guess(range(500)) is None
+    assert squares.guess(range(20), **PATIENT) is squares.guess(range(500), **PATIENT) is None
+    assert grundys_game.guess(range(500), **PATIENT) is None
     assert wythoff.guess(range(25), range(25), of="grundy") is None
     assert euclid.guess(range(0), range(5)) is None
 
 
 def test_a_guess_says_what_it_rests_on_and_survives_pickling():
-    guess = kayles.guess(range(300), of="grundy")
+    guess = kayles.guess(range(300), of="grundy", **PATIENT)
     copy = pickle.loads(pickle.dumps(guess))
     assert guess(np.int64(70)) == copy(70) == guess.exceptions[70] == 6
     assert f"confirmed on {guess.confirmed:,} more" in str(copy) and "not a proof" in str(copy)
-    assert str(euclid.guess(range(1, 400), 7)).startswith("With n = 7, the mover")
+    assert str(euclid.guess(range(1, 400), 7, **PATIENT)).startswith("With n = 7, the mover")
 
 
 def test_a_guess_names_the_values_that_it_speaks_of():
     game = subtraction({2, 4, 7})
-    assert str(game.guess(range(100, 200))).startswith("With n ≥ 100, the mover")
-    assert str(game.guess(range(0, 300, 3))).startswith("With n ∈ {0, 3, 6, …}, the mover")
+    assert str(game.guess(range(100, 200), **PATIENT)).startswith("With n ≥ 100, the mover")
+    assert str(game.guess(range(0, 300, 3), **PATIENT)).startswith(
+        "With n ∈ {0, 3, 6, …}, the mover"
+    )
 
 
 def test_arrays_that_fill_a_grid_are_confirmed_beyond_it():
-    assert subtraction({1, 2, 150}).guess(np.arange(60), timeout=2) is None
+    assert subtraction({1, 2, 150}).guess(np.arange(60), **PATIENT) is None
     a, b = np.meshgrid(np.arange(12, dtype=np.uint8), np.arange(9))
     assert str(nim.guess(a, b, **PATIENT)) == str(nim.guess(range(12), range(9), **PATIENT))
     line = np.arange(200)
-    assert "beyond" not in str(stated(lambda a, b: a % 3 == 0).guess(line, line))
+    assert "beyond" not in str(stated(lambda a, b: a % 3 == 0).guess(line, line, **PATIENT))
 
 
 def test_a_term_that_creeps_is_not_taken_for_a_constant():
@@ -158,7 +160,7 @@ def test_a_term_that_creeps_is_not_taken_for_a_constant():
 
     heaps = wl.game(lambda n: [1, 2][: value(n)] if n > 3 else [2] * (n == 1), compile=False)
     bounded = heaps.using(valid=lambda n: n <= 80)
-    guess = bounded.guess(range(1, 41), of="grundy")
+    guess = bounded.guess(range(1, 41), of="grundy", **PATIENT)
     assert guess is None or guess(1000) == 2
 
 
@@ -188,6 +190,7 @@ def test_a_coordinate_may_be_named_like_a_function():
     game = wl.game(lambda min, max: [(min - 1, max - 1)] if min and max else [])
     guess = game.guess(range(30), range(30), **PATIENT)
     assert "min(" in str(guess) and str(inspect.signature(guess)) == "(min, max)"
+    assert "min if min <= max else max" in guess.formula or "max if max <= min" in guess.formula
     assert guess(7, 10**30) is pasted(guess, game.coordinates, (7, 10**30)) is True
     assert game.prove(guess).status == "proved"
 
@@ -211,8 +214,8 @@ NUMBERS = {
 }
 
 
-def trees_of(op):
-    a, b = Coordinate(0, "abs"), Coordinate(1, "range")
+def trees_of(op, names="ab"):
+    a, b = Coordinate(0, names[0]), Coordinate(1, names[1])
     tests = Operation("atmost", (a, b)), Operation("residue", (b,), (2, 0))
     args = (Operation("add", (a, Constant(2))), b)
     if op in TESTS or op == "if":
@@ -222,13 +225,18 @@ def trees_of(op):
     return [Operation(op, args, numbers) for numbers in NUMBERS.get(op, [()])]
 
 
+@pytest.mark.parametrize("names", [("a", "b"), ("abs", "range"), ("min", "max"), ("len", "any")])
 @pytest.mark.parametrize("op", get_args(Op))
-def test_each_operation_means_what_its_formula_says(op):
-    for tree in trees_of(op):
-        pasted = compile(write(tree, "python", hidden=("abs", "range")), "", "eval")
+def test_each_operation_means_what_its_formula_says(op, names):
+    for tree in trees_of(op, names):
+        formula = write(tree, "python", hidden=names)
+        assert not any(f'"builtins").{name}' in formula for name in ("abs", "min", "max", "len"))
+        pasted = compile(formula, "", "eval")
         for a in [*range(-2, 150), 2**89 - 3, 6**40 - 2]:
             for b in (1, 2, 7, 60, 10**25):
-                assert evaluator(tree)((a, b)) == eval(pasted, {"abs": a, "range": b})
+                assert evaluator(tree)((a, b)) == eval(
+                    pasted, dict(zip(names, (a, b), strict=True))
+                )
 
 
 def test_mistakes():
@@ -246,5 +254,28 @@ def test_a_slow_term_does_not_pass_for_a_constant():
 
 
 def test_a_draw_is_not_called_a_loss():
-    guess = wl.game(lambda n: [n] if n % 2 else [1, n + 1] if n else []).guess(range(40))
+    game = wl.game(lambda n: [n] if n % 2 else [1, n + 1] if n else [])
+    guess = game.guess(range(40), **PATIENT)
     assert "always fails to win" in str(guess)
+
+
+def race(goal, steps, factors=()):
+    def moves(h):
+        return wl.LOSS if h >= goal else [h + k for k in steps] + [h * k for k in factors]
+
+    return wl.game(moves)
+
+
+@pytest.mark.parametrize(
+    ("goal", "steps", "factors"), [(42, [1, 3], [2]), (29, [1], [2]), (35, [1, 4], [2])]
+)
+def test_finished_games_lend_no_weight_to_a_tangle(goal, steps, factors):
+    assert race(goal, steps, factors).guess(range(1, goal + 19), **PATIENT) is None
+
+
+@pytest.mark.parametrize(("goal", "most", "confirmed"), [(10, 2, 0), (21, 3, 0), (100, 9, 10)])
+def test_a_race_has_its_law_and_only_positions_in_play_confirm_it(goal, most, confirmed):
+    game = race(goal, range(1, most + 1))
+    guess = game.guess(range(goal + 20), **PATIENT)
+    assert game.check(guess, range(500))
+    assert guess.confirmed == confirmed and "where the game is over" in str(guess)

@@ -21,6 +21,7 @@ from winlose._model.table import Table
 from winlose._model.text import brief
 from winlose._rule.options import check_timeout
 
+from .evidence import rests_on_finished_games, still_in_play
 from .law import Guess
 from .tidy import read
 from .tree import Constant, Coordinate
@@ -176,6 +177,9 @@ def _fit(
         return None
     tree, wrong = found
     law = read(tree, axes)
+    in_play = still_in_play(solver, cells, axes, coordinates, timeout / 10)
+    if rests_on_finished_games(law, len(wrong), values, in_play):
+        return None
     misfits = sorted(zip(coordinates[wrong].tolist(), values[wrong].tolist(), strict=True))
     exceptions = {
         at[0] if len(at) == 1 else tuple(at): answers[value] if answers else value
@@ -184,7 +188,7 @@ def _fit(
     setting = ", ".join(filter(None, map(_scope, names, cells.values)))
     return Guess(
         question.name,
-        len(values) - fitted,
+        int(in_play[fitted:].sum()),
         exceptions,
         _parameters(names, signature.names[len(names) :]),
         len(names),
@@ -193,6 +197,7 @@ def _fit(
         axes,
         setting,
         fitted,
-        len(values) - known,
+        int(in_play[known:].sum()),
+        int((~in_play[fitted:]).sum()),
         question is WINS and not solver.table(OUTCOME, cells.values).result().all(),
     )

@@ -9,8 +9,8 @@ from .tree import PRIME_BASES, Constant, Coordinate, Node, Op, Operation
 
 Style = Literal["python", "words", "latex"]
 _MATH = '__import__("math")'
-#: The builtins that the Python forms call.
-_BUILTINS = {"abs", "all", "any", "len", "max", "min", "next", "pow", "range"}
+#: The builtins that the long Python forms cannot do without.
+_BUILTINS = {"all", "any", "next", "pow", "range"}
 
 # How tightly things bind.
 _IF, _OR, _AND, _NOT, _COMPARE, _BITS, _SUM, _PRODUCT, _ATOM = range(9)
@@ -44,8 +44,8 @@ def _property(python: str, what: str, negated: bool, binding: int = _ATOM) -> _F
 
 
 _LEAST_TERM = (
-    "(lambda x, f=[1, 2]: ([f.append(f[-1] + f[-2]) for _ in range(2 * x.bit_length() - len(f))], "
-    "min([t for t in f[::-1] if t <= x and (x := x - t) >= 0] or [0]))[1])({0})"
+    "(lambda x, f=[1, 2]: ([f.append(f[-1] + f[-2]) for _ in range(2 * x.bit_length())], "
+    "([t for t in f[::-1] if t <= x and (x := x - t) >= 0] or [0])[-1])[1])({0})"
 )
 _TERMS: dict[Op, _Form] = {
     "add": _infix("+", "+", "+", _SUM, _SUM, _SUM),
@@ -76,6 +76,13 @@ _TERMS: dict[Op, _Form] = {
         _IF,
         (_OR, _OR, _OR),
     ),
+}
+#: For a game with a coordinate named like the builtin that an operation calls.
+_WITHOUT_BUILTIN: dict[Op, tuple[str, str, tuple[int, ...]]] = {
+    "min": ("min", "{0} if {0} <= {1} else {1}", (_BITS, _BITS)),
+    "max": ("max", "{0} if {0} >= {1} else {1}", (_BITS, _BITS)),
+    "abs": ("abs", "{0} if {0} >= 0 else -{0}", (_ATOM,)),
+    "distance": ("abs", "{0} - {1} if {0} >= {1} else {1} - {0}", (_PRODUCT, _PRODUCT)),
 }
 _IS_PRIME = (
     "(lambda x: x > 1 and all(x == p or (lambda s: pow(p, x - 1 >> s, x) == 1 or "
@@ -132,13 +139,14 @@ def _numbered_term(op: Op, numbers: Sequence[int]) -> _Form:
     return _Form(python, f"⌊{words}·{{0}}⌋", rf"\lfloor {latex}\,{{0}} \rfloor", _PRODUCT, (_ATOM,))
 
 
-def _boundary(numbers: Sequence[int], negated: bool) -> _Form:
+def _boundary(numbers: Sequence[int], negated: bool, has_abs: bool) -> _Form:
     """`a ≤ αb`, without a root."""
     p, d, q = numbers
     sign, words, latex = (">", ">", ">") if negated else ("<=", "≤", r"\le")
     gap = _times(q, "{0}") + (f" {'-' if p > 0 else '+'} {_times(abs(p), '{1}')}" if p else "")
+    size = f"abs({gap})" if has_abs else f"({gap}) * (1 if {gap} > 0 else -1)"
     python = (
-        f"({gap}) * abs({gap}) {sign} {d} * {{1}} ** 2"
+        f"({gap}) * {size} {sign} {d} * {{1}} ** 2"
         if d
         else f"{_times(q, '{0}')} {sign} {_times(p, '{1}')}"
     )
@@ -209,7 +217,10 @@ def write(
     op, args, flips = node.op, node.args, [False] * len(node.args)
     if op == "not":
         return write(args[0], style, not negated, hidden, needs)
-    if op in _TERMS:
+    if op in _WITHOUT_BUILTIN and _WITHOUT_BUILTIN[op][0] in hidden:
+        _, python, least = _WITHOUT_BUILTIN[op]
+        form = _TERMS[op]._replace(python=python, binding=_IF, needs=least)
+    elif op in _TERMS:
         form = _TERMS[op]
         if op in ("xor", "bitand", "bitor") and isinstance(args[0], Operation) and args[0].op == op:
             form = form._replace(needs=(_BITS, _ATOM))
@@ -218,7 +229,7 @@ def write(
     elif op in ("and", "or", "differ"):
         form, flips = _connective(op, negated), [negated, negated and op != "differ"]
     elif op == "boundary":
-        form = _boundary(node.numbers, negated)
+        form = _boundary(node.numbers, negated, "abs" not in hidden)
     else:
         form = _test(op, node.numbers, negated)
     template: str = getattr(form, style)

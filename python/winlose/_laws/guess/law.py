@@ -28,7 +28,7 @@ class Guess:
 
     #: The question that it answers.
     of: str
-    #: The number of positions that it was not fitted to, and agrees with.
+    #: The number of positions, still in play, that it was not fitted to and agrees with.
     confirmed: int
     #: The answers where the law fails, by the values of the table's axes. The formula has them.
     exceptions: dict[Any, int]
@@ -43,6 +43,8 @@ class Guess:
     _setting: str
     _fitted: int
     _beyond: int
+    #: The positions that it was not fitted to and agrees with, but where the game is over.
+    _finished: int = 0
     #: Some positions that do not win are drawn, so they must not be said to lose.
     _has_draws: bool = False
 
@@ -121,13 +123,14 @@ class Guess:
         )
         but = f", except at {self._key} = {', '.join(listed)}" if self.exceptions else ""
         beyond = f", {self._beyond:,} of them beyond the table" if self._beyond else ""
+        over = f", not counting {self._finished:,} where the game is over" if self._finished else ""
         return (
             f"With {self._setting}, {subject}"
             if self._setting
             else subject[0].upper() + subject[1:],
             law,
             f"{but}. Fitted to {self._fitted:,} positions and confirmed on {self.confirmed:,} "
-            f"more{beyond}. This is a guess, not a proof.",
+            f"more{beyond}{over}. This is a guess, not a proof.",
         )
 
     def __repr__(self) -> str:
