@@ -1,9 +1,12 @@
 """The one class that users meet. It documents the questions and passes them on."""
 
+import functools
 import numbers
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, cast, overload
 
+from ._ask.advice import for_attribute
+from ._ask.errors import entry_point
 from ._ask.solver import Facade, Solver
 from ._display import line_in
 from ._laws.check import check
@@ -52,6 +55,7 @@ class Game(Facade):
 
     __module__ = "winlose"
 
+    @entry_point
     def __init__(self, rule: Function | Declaration, /, **options: Unpack[OptionArgs]) -> None:
         super().__init__(Solver(Rule(rule, Options().updated(options))))
 
@@ -95,6 +99,14 @@ class Game(Facade):
             f"{name}.moves({at}) for the next positions; change its options with {name}.using(...)"
         )
 
+    # Hidden from type checkers, which would otherwise take any name for an attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if pointer := for_attribute(name):
+                raise AttributeError(f"a game has no attribute {name!r}: {pointer}", name=None)
+            return object.__getattribute__(self, name)
+
     def __reduce__(self) -> tuple[object, ...]:
         from ._parallel.pickling import reduce
 
@@ -111,6 +123,7 @@ class Game(Facade):
 
     __deepcopy__ = __copy__
 
+    @entry_point
     def using(self, **options: Unpack[OptionArgs]) -> "Game":
         """A new game with these options changed, and nothing solved yet.
 
@@ -131,6 +144,7 @@ class Game(Facade):
         """
         self._solver.clear()
 
+    @entry_point
     def explain(self) -> str:
         """Says how the last question was answered, and why other methods were passed over.
 
@@ -144,6 +158,7 @@ class Game(Facade):
         """
         return Words(self._solver.explain())
 
+    @entry_point
     def wins(self, *coords: object, masked: bool = False) -> Any:
         """Whether the player to move can force a win: a bool, or a bool array.
 
@@ -153,6 +168,7 @@ class Game(Facade):
         """
         return self._answer(WINS, coords, masked)
 
+    @entry_point
     def outcome(self, *coords: object, masked: bool = False) -> Any:
         """`WIN`, `DRAW` or `LOSS` for the player to move, or an int8 array of 1, 0 and −1.
 
@@ -162,6 +178,7 @@ class Game(Facade):
         """
         return self._answer(OUTCOME, coords, masked)
 
+    @entry_point
     def grundy(self, *coords: object, masked: bool = False) -> Any:
         """The Sprague–Grundy value: an int, or an int64 array. Needs normal play without loops.
 
@@ -171,6 +188,7 @@ class Game(Facade):
         """
         return self._answer(GRUNDY, coords, masked)
 
+    @entry_point
     def remoteness(self, *coords: object, masked: bool = False) -> Any:
         """Plies to the end, the winner hurrying and the loser stalling; −1 for a draw.
 
@@ -180,6 +198,7 @@ class Game(Facade):
         """
         return self._answer(REMOTENESS, coords, masked)
 
+    @entry_point
     def moves(self, *position: object) -> Iterator[Any]:
         """A lazy iterator over the next positions, in the rule's order and without repeats.
 
@@ -189,6 +208,7 @@ class Game(Facade):
         """
         return self._solver.rule.moves(self._solver.positions.one(position, "moves"))
 
+    @entry_point
     def winning_moves(self, *position: object) -> list[Any]:
         """The next positions that lose for the opponent, in the rule's order.
 
@@ -199,6 +219,7 @@ class Game(Facade):
         with self._solver.player() as player:
             return player.winning_moves(self._solver.positions.one(position, "winning_moves"))
 
+    @entry_point
     def best_move(self, *position: object, fastest: bool = False) -> Any:
         """A next position that keeps the outcome, or None at the end of the game.
 
@@ -211,6 +232,7 @@ class Game(Facade):
         """
         return self._solver.best_move(self._solver.positions.one(position, "best_move"), fastest)
 
+    @entry_point
     def line(self, *position: object, fastest: bool = False) -> list[Any]:
         """This position and those that `best_move` leads to, to the end or a draw's repetition.
 
@@ -222,6 +244,7 @@ class Game(Facade):
             at = self._solver.positions.one(position, "line")
             return line_in(self._solver, player.line(at, fastest))
 
+    @entry_point
     def check(self, claim: Function, /, *coords: object, of: QuestionName = "wins") -> Verdict:
         """Tests a function of the given coordinates that predicts the question `of`.
 
@@ -231,6 +254,7 @@ class Game(Facade):
         """
         return check(self._solver, claim, coords, question_named(of))
 
+    @entry_point
     def verify(
         self, strategy: Function, /, *position: object, player: Literal["first", "second"] = "first"
     ) -> Verdict:
@@ -248,6 +272,7 @@ class Game(Facade):
         line = line_in(self._solver, [self._solver.positions.one(position, "verify")], players)
         return verify(self._solver, strategy, line, player == "first")
 
+    @entry_point
     def guess(self, *coords: object, of: QuestionName = "wins", timeout: float = 5) -> Guess | None:
         """The simplest formula that fits a table of one to three axes, or None if none convinces.
 
@@ -259,6 +284,7 @@ class Game(Facade):
         """
         return guess(self._solver, question_named(of), coords, timeout)
 
+    @entry_point
     def prove(
         self, claim: Function, /, strategy: Function | None = None, timeout: float = 30
     ) -> Verdict:
@@ -276,6 +302,7 @@ class Game(Facade):
 
         return prove(self._solver, claim, strategy, timeout)
 
+    @entry_point
     def period(self, limit: int | None = None) -> Period | None:
         """The proved period of a heap game's Grundy values, or None if `limit` heaps prove none.
 
@@ -296,6 +323,7 @@ class Game(Facade):
         with self._solver.job() as job:
             return self._solver.chooser.period(None if limit is None else int(limit), job)
 
+    @entry_point
     def plot(self, *coords: object, of: QuestionName = "wins", ax: "Axes | None" = None) -> "Axes":
         """Draws the question `of` over one or two axes, the first of them across.
 
@@ -307,6 +335,7 @@ class Game(Facade):
 
         return plot(self._solver, computed(coords), question_named(of), ax)
 
+    @entry_point
     def tree(
         self,
         *position: object,
@@ -327,6 +356,7 @@ class Game(Facade):
             self._solver, self._solver.positions.one(position, "tree"), depth, ax, winning_only
         )
 
+    @entry_point
     def board(self, *position: object) -> "Svg":
         """The position as SVG: a string that a notebook shows as a picture, with `.save(path)`.
 
@@ -338,6 +368,7 @@ class Game(Facade):
 
         return board(self._solver, self._solver.positions.one(position, "board"))
 
+    @entry_point
     def play(self, *position: object) -> "Play":
         """A notebook widget in which you play against the solver. It needs the extra `notebook`.
 
@@ -360,6 +391,7 @@ class Game(Facade):
 def game(rule: Function, /, **options: Unpack[OptionArgs]) -> Game: ...
 @overload
 def game(**options: Unpack[OptionArgs]) -> Callable[[Function], Game]: ...
+@entry_point
 def game(rule: Any = None, /, **options: Unpack[OptionArgs]) -> Any:
     """Makes a game of a rule: a function of the coordinates that yields the next positions.
 
@@ -376,5 +408,5 @@ def game(rule: Any = None, /, **options: Unpack[OptionArgs]) -> Any:
     """
     if rule is None:
         Options().updated(options)
-        return lambda rule: Game(rule, **options)
+        return functools.partial(Game, **options)
     return Game(rule, **options)

@@ -12,6 +12,7 @@ from winlose._model.question import Question
 from winlose._model.sum import is_sum
 from winlose._model.table import IMPOSSIBLE, Gap, Table
 
+from .advice import warn_of_boards
 from .chooser import Chooser
 from .positions import Positions
 from .sums import Asker, undecided
@@ -53,6 +54,7 @@ class Answers:
             table.put(cell, self._asker.answer(self._question, position))
 
     def table(self, cells: Cells, masked: bool) -> Table:
+        warn_of_boards(self._chooser.rule, cells)
         table = self._job.new_table(self._question, cells.shape, masked)
         try:
             if cells.count and not self._fill_at_once(cells, table):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from winlose._model.cells import Cells, is_axis
+from winlose._model.cells import Cells, is_axis, mend_for_packed
 from winlose._model.position import BadValue, Coordinates, Position, plain
 from winlose._model.sum import is_sum, map_parts, parts_of
 from winlose._model.text import brief, count
@@ -17,6 +17,7 @@ class Positions:
         self._rule, self._name, self._start = rule, rule.name, rule.options.start
         #: What questions take.
         self.signature = Signature(self._start, "start") if self._start else rule.signature
+        self.has_start = self._start is not None
         self.takes_tuple = not self._start and rule.domain.takes_tuple
 
     def read(self, given: Sequence[object]) -> Cells | Position:
@@ -40,6 +41,8 @@ class Positions:
                 hint = "; a tuple is one value, so unpack it with *"
             elif self._start:
                 hint = "; with start=..., questions take that function's parameters"
+            elif signature.bare and any(map(is_axis, given)):
+                hint = f". {self._mend_for_table(given)}"
             elif signature.bare and given:
                 hint = f"; {self._rule.domain.mend_for_several(given)}"
             raise TypeError(
@@ -53,6 +56,11 @@ class Positions:
                 f"{self._name}.using(start=lambda height, width: (width,) * height)"
             )
         return Cells(signature.first_names(len(given)), given)
+
+    def _mend_for_table(self, given: Sequence[object]) -> str:
+        """For several coordinates with an axis among them, where the game has one."""
+        mend = mend_for_packed(self.signature.names, [tuple(given)])
+        return mend.replace(": (", ": wl.Sum(") if self._rule.declared.floor is not None else mend
 
     def of_cell(self, coordinates: Coordinates) -> Position:
         """The position, possible or not, that checked coordinates stand for."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from numbers import Integral
 from typing import Any
 
@@ -18,6 +17,7 @@ from matplotlib.textpath import text_to_path
 
 from winlose._ask.solver import Solver
 from winlose._model.outcome import Outcome
+from winlose._model.place import warn
 from winlose._model.position import Position
 from winlose._model.sum import Sum
 from winlose._model.text import brief
@@ -82,9 +82,7 @@ def tree(
     room = style.size_in_points(ax)
     if _FONT * min(room[0] / width, room[1] / height) < _LEGIBLE:
         needed = f"{width / 72:.0f} by {height / 72:.0f} inches"
-        warnings.warn(
-            f"this tree needs {needed} to be read: leave out ax=, or give depth=", stacklevel=3
-        )
+        warn(f"this tree needs {needed} to be read: leave out ax=, or give depth=")
     width, height = max(width, room[0]), max(height, 0.8 * room[1])
     ax.set_xlim((layout.width - width) / 2, (layout.width + width) / 2)
     ax.set_ylim(height - _MARGIN, -_MARGIN)

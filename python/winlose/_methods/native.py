@@ -1,7 +1,5 @@
 """The method that compiles a rule to native code."""
 
-import sys
-import warnings
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -9,7 +7,7 @@ from winlose import _core
 from winlose._compile.ir import WORD
 from winlose._compile.program import Layout, assemble, layout_of, leaves, translate
 from winlose._compile.values import Unsupported
-from winlose._model.place import describe_line, is_ours
+from winlose._model.place import describe_line, warn
 from winlose._model.position import Position
 from winlose._model.question import Question
 from winlose._model.table import Table
@@ -120,11 +118,8 @@ class Native(Method):
         if self._has_warned:
             return
         self._has_warned = True
-        level, frame = 1, sys._getframe()
-        while frame.f_back and is_ours(frame.f_code.co_filename):
-            level, frame = level + 1, frame.f_back
         words = f"{self.rule.name} is running under CPython, which is slow: {reason}"
-        warnings.warn(f"{words}. With compile=False this is not mentioned.", stacklevel=level)
+        warn(f"{words}. With compile=False this is not mentioned.")
 
 
 def _have_one_shape(batch: Batch) -> bool:

@@ -36,11 +36,50 @@ def _holds_integers(given: list[Any]) -> bool:
     return all(isinstance(item, int | np.integer) for row in rows for item in row)
 
 
+def _frozen(value: object, depth: int = 0) -> object:
+    """With tuples in place of lists, and frozensets in place of sets."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple) and depth < 8:
+        return tuple(_frozen(item, depth + 1) for item in value)
+    return frozenset(value) if isinstance(value, set) else value
+
+
+def _is_flat(given: Sequence[object]) -> bool:
+    """Whether `tuple` makes a hashable value of it."""
+    try:
+        hash(tuple(given))
+    except TypeError:
+        return False
+    return True
+
+
 def _mend_for_list(given: list[object]) -> str:
     many = "ask about each item in turn"
     if _holds_integers(given):
-        many = f"an array for many, np.array({brief(given)})"
-    return f"write a tuple for one value, tuple({brief(given)}), or {many}"
+        many = f"an array for many positions, one for each integer, np.array({brief(given)})"
+    one = f"tuple({brief(given)})" if _is_flat(given) else brief(_frozen(given))
+    if not _is_flat(given) and all(type(row) is list and _is_flat(row) for row in given):
+        one += ", as tuple(map(tuple, rows)) makes it"
+    return f"write a tuple for one value, {one}, or {many}"
+
+
+def mend_for_packed(names: Sequence[str], given: Sequence[object]) -> str:
+    """How to ask for a table whose axes lie inside tuples."""
+    parameters, values, coordinates = list[str](), list[object](), list[str]()
+    for name, value in zip(names, given, strict=True):
+        if type(value) is tuple and any(map(is_axis, value)):
+            parts = [f"{name}{i}" for i in range(len(value))]
+            parameters, values = parameters + parts, values + list(value)
+            coordinates.append(f"({', '.join(parts)}{',' * (len(parts) == 1)})")
+        else:
+            parameters, values = [*parameters, name], [*values, value]
+            coordinates.append(name)
+    position = coordinates[0] if len(names) == 1 else f"({', '.join(coordinates)})"
+    return (
+        f"For a table, ask game.using(start=lambda {', '.join(parameters)}: {position}) "
+        f"about {', '.join(map(brief, values))}"
+    )
 
 
 def _checked(name: str, given: object) -> Any:
@@ -64,8 +103,12 @@ def _checked_array(name: str, given: Any) -> Any:
     if array.dtype == object and all(isinstance(item, int | np.integer) for item in array.flat):
         array = np.array(np.frompyfunc(operator.index, 1, 1)(array), dtype=object)
     elif array.dtype.kind not in "iu":
+        many = "use .astype(int) for many positions, or " * (array.dtype.kind in "bf")
+        one = "tuple(map(tuple, {}))" if array.ndim == 2 else "tuple({}.flat)"
+        one = one.format(f"{name}.astype(int)" if array.dtype.kind == "f" else name)
         raise TypeError(
-            f"coordinate {name} is an array of {array.dtype}, not of integers; use .astype(int)"
+            f"coordinate {name} is an array of {array.dtype}, not of integers; {many}"
+            f"write {one} if it is one board"
         )
     return array if array.ndim else array.item()
 

@@ -2,12 +2,22 @@
 
 import linecache
 import os
+import sys
+import warnings
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 def is_ours(filename: str) -> bool:
     return filename.startswith(_PACKAGE)
+
+
+def warn(words: str) -> None:
+    """The warning points at the user's call."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and is_ours(frame.f_code.co_filename):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(words, stacklevel=level)
 
 
 def describe_line(filename: str, number: int) -> str:

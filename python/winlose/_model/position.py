@@ -54,7 +54,11 @@ def plain(value: object, depth: int = 0) -> Position:
     except TypeError:
         mends = {"set": "frozenset(...)", "dict": "tuple(sorted(d.items()))"}
         mend = mends.get(kind.__name__, "tuple(...)")
-        if dataclasses.is_dataclass(value):
+        if isinstance(value, np.ndarray) and value.ndim > 1:
+            mend = "tuple(map(tuple, ...))" if value.ndim == 2 else "tuple(array.flat)"
+        elif isinstance(value, list) and any(isinstance(row, list) for row in value):
+            mend = "tuple(map(tuple, ...))"
+        elif dataclasses.is_dataclass(value):
             mend = "@dataclass(frozen=True), with hashable fields"
         elif not isinstance(value, Iterable):
             mend = "a __hash__ method for it, or use a tuple"
