@@ -104,6 +104,10 @@ class Builder:
         self.copies = 1
         #: Lists that have been read ahead of time, and that must not change.
         self.watched: set[ListRef] = set()
+        #: Integers that were found unequal to a constant, since that is no number.
+        self.compared: list[tuple[Operand, object]] = []
+        #: Copies, as they were before dead code was removed, if anything was `compared`.
+        self.copied: list[ir.Set] = []
         self._open: list[Label] = []
         self._emitted = 0
 
@@ -114,6 +118,8 @@ class Builder:
             with contextlib.suppress(Unreachable):
                 emit()
             ir.rewrite(self.code, _with_copies)
+            if self.compared:
+                self.copied += ir.copies(self.code)
             ir.remove_dead_code(self.code)
             return self.code
         except RecursionError:

@@ -248,6 +248,8 @@ class Expressions(abc.ABC):
                 raise Unsupported("`is` with anything but None")
             case _:
                 result = sequences.is_none(b, left)
+                if is_number(left):
+                    b.compared.append((left, None))
         return negation(b, result) if isinstance(op, ast.NotIn | ast.NotEq | ast.IsNot) else result
 
     def jump(self, node: ast.expr, scope: Scope, when: bool, label: Label) -> None:

@@ -117,6 +117,10 @@ def walk(code: Code) -> Iterator[Statement]:
             pending += statement.body[::-1]
 
 
+def copies(code: Code) -> list[Set]:
+    return [s for s in walk(code) if isinstance(s, Set) and s.op == "copy"]
+
+
 def rewrite(code: Code, replacement: Callable[[Statement], Sequence[Statement]]) -> None:
     """Replaces each statement, at any depth, by some others."""
     code[:] = [new for old in code for new in replacement(old)]

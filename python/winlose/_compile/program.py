@@ -76,13 +76,16 @@ class GameTranslator:
         def body() -> None:
             self._end_unless(self._options.bound, here, "beyond")
             b.env[_HAS_YIELDED] = False
-            self._translator.run(
-                self._rule, self._coordinates(here), {}, self._returned, self._yielded
-            )
+            run = self._translator.run
+            self._at(here, lambda at: run(self._rule, at, {}, self._returned, self._yielded))
 
         guard = b.finished(lambda: self._end_unless(self._options.valid, here, "impossible"))
         code = b.finished(body)
         return Program(self._arity, b.variables, list(b.tables), guard, code)
+
+    def _at(self, integers: Sequence[Operand], run: Callable[[list[object]], object]) -> None:
+        """Runs code on the coordinates that these integers stand for."""
+        run(self._coordinates(integers))
 
     def _coordinates(self, integers: Sequence[Operand]) -> list[object]:
         position = assemble(self._layout, iter(integers), make_tuple)
@@ -117,7 +120,7 @@ class GameTranslator:
                     translator.jump_on(value, False, label)
 
         if test is not None:
-            self._translator.run(test, self._coordinates(integers), {}, judge)
+            self._at(integers, lambda at: translator.run(test, at, {}, judge))
 
     def _end_unless(self, test: Function | None, integers: Sequence[Operand], how: Ending) -> None:
         b = self._b

@@ -234,6 +234,8 @@ def equal(b: Builder, left: object, right: object) -> Operand:
                 b, [bool(option == other) for option in one.options], one.index
             )
         if is_number(one) and (other is None or type(other) in (str, tuple, Fixed, ListRef)):
+            if is_constant(other):
+                b.compared.append((one, other))
             return False
     rows = fixed(b, left), fixed(b, right)
     if rows[0] is None or rows[1] is None:

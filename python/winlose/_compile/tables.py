@@ -77,6 +77,8 @@ def _match(b: Builder, key: object, entry: object) -> list[int] | None:
         return [int(entry)] if b.fits(entry) else None
     if type(entry) not in (str, tuple, frozenset, list, type(None)):
         raise Unsupported(f"looking up an integer in a table that holds {describe(entry)}")
+    if isinstance(key, Var) and type(entry) is not list:
+        b.compared.append((key, entry))
     return None
 
 
