@@ -61,7 +61,7 @@ def test_the_three_games_give_up_their_laws():
     for at in [(165580141, 102334155), (102334155, 63245986), (10**50, 0), (7**80, 7**80)]:
         assert golden(*at) == euclid.wins(*at)
     assert peas.using(theorem=False).guess(range(9), range(9), **PATIENT).formula == "mine > theirs"
-    prime = chocolate.using(theorem=False).guess(range(1, 50), **PATIENT)
+    prime = chocolate.using(theorem=False).guess(range(1, 50), timeout=20)
     assert [prime(n) for n in (10**99 + 289, 10**99 + 291, 3215031751)] == [False, True, True]
     assert chocolate.check(prime, range(1, 3000))
 
@@ -273,9 +273,15 @@ def test_finished_games_lend_no_weight_to_a_tangle(goal, steps, factors):
     assert race(goal, steps, factors).guess(range(1, goal + 19), **PATIENT) is None
 
 
-@pytest.mark.parametrize(("goal", "most", "confirmed"), [(10, 2, 0), (21, 3, 0), (100, 9, 10)])
-def test_a_race_has_its_law_and_only_positions_in_play_confirm_it(goal, most, confirmed):
+@pytest.mark.parametrize(("goal", "most"), [(10, 2), (21, 3), (100, 9)])
+def test_a_race_has_its_law_and_only_positions_in_play_confirm_it(goal, most):
     game = race(goal, range(1, most + 1))
-    guess = game.guess(range(goal + 20), **PATIENT)
+    guess = game.guess(range(2 * goal + 10), **PATIENT)
     assert game.check(guess, range(500))
-    assert guess.confirmed == confirmed and "where the game is over" in str(guess)
+    assert guess.confirmed == 0 and "where the game is over" in str(guess)
+
+
+def test_the_count_is_of_held_out_positions_in_play():
+    game = wl.game(lambda n: [n - 1] if n % 5 else [])
+    guess = game.guess(range(100), **PATIENT)
+    assert guess.confirmed == sum(n % 5 != 0 for n in range(75, 4096))

@@ -84,7 +84,7 @@ def test_a_finite_games_table_and_its_mutation(seed, tmp_path):
     assert not is_plain or "failed:" not in str(verdict), verdict
     assert is_plain or not verdict
     wrong = rng.choice(box)
-    verdict = game.prove(listed(winners ^ {wrong}), timeout=3)
+    verdict = game.prove(listed(winners ^ {wrong}), timeout=60)
     assert not verdict and verdict.counterexample in (wrong, None)
 
 

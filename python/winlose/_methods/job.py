@@ -44,6 +44,8 @@ class Job:
         self.on_slow: Callable[[], None] | None = None
         #: The `time.monotonic` after which the work ends in `TimeoutError`.
         self.deadline = deadline
+        #: One search ends in `TimeoutError` once it is seen to have read more moves than this.
+        self.most_moves = math.inf
         self.route = Route()
         self._forced, self._label, self._is_task = forced, rule.name, share is not None
         #: Bytes of the budget that the answer itself takes.
@@ -104,6 +106,8 @@ class Job:
         if self.on_slow and now > self._started + 1:
             on_slow, self.on_slow = self.on_slow, None
             on_slow()
+        if moves > self.most_moves:
+            raise TimeoutError
         if now < self._next_report:
             return
         self._next_report = now + 0.1

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from winlose._ask.solver import Solver
+from winlose._compile.labels import Kinds
 from winlose._methods.job import Job
 from winlose._model.place import is_ours
 from winlose._model.question import WINS
@@ -21,12 +22,15 @@ from winlose._rule.signature import call
 
 from .smt import Clock, OutOfTime
 
-Coordinates = tuple[int, ...]
+Coordinates = tuple[Any, ...]
 _STANDARD = os.path.dirname(os.__file__)
 _MEMORY = 200_000_000
 _SMALL_POSITIONS = 1000
-#: Seconds for each way of looking.
+#: Seconds for a look at one position and its moves.
 _SECONDS = 1.0
+#: The moves that one search may read. It is work that ends a search, so that a busy machine finds
+#: what an idle one does. Its share of the timeout is for rules that are slow to move.
+_SMALL_SEARCH, _LONG_SEARCH = 200_000, 1_000_000
 
 
 def _is_finalising(frame: types.FrameType) -> bool:
@@ -58,6 +62,17 @@ def _within(clock: Clock) -> Iterator[None]:
         pass
     finally:
         sys.settrace(tracer)
+
+
+def _is_natural(at: Coordinates) -> bool:
+    return not any(isinstance(x, int) and x < 0 for x in at)
+
+
+def _small_positions(kinds: Kinds) -> list[Coordinates]:
+    side = max(2, round(_SMALL_POSITIONS ** (1 / max(sum(k.has_integers for k in kinds), 1))))
+    axes = [[*range(side * kind.has_integers), *kind.labels] for kind in kinds]
+    box = itertools.islice(itertools.product(*axes), 10_000)
+    return sorted(box, key=lambda at: max(x if isinstance(x, int) else 0 for x in at))
 
 
 class Refuter:
@@ -101,28 +116,45 @@ class Refuter:
             clock.check()
             yield move if is_sum(move) else self._signature.coordinates(move)
 
+    def _is_claimed_at(self, at: Coordinates) -> bool:
+        """A claim that does arithmetic on a label is about the integers alone."""
+        try:
+            return all(isinstance(x, int) for x in at) or self._claimed(at) in (False, True)
+        except TypeError:
+            return False
+
+    def is_possible(self, at: Coordinates) -> bool:
+        with _within(self._clock):
+            return not self._rule.fault(self._signature.position(at))
+        return False
+
+    def has_position(self, kinds: Kinds) -> bool:
+        return any(map(self.is_possible, _small_positions(kinds)))
+
     def _refuted(self, at: Coordinates, words: str) -> Verdict:
         return Verdict("refuted", words, self._signature.position(at))
 
-    def _first_mistake(self, positions: Iterable[Coordinates], clock: Clock) -> Verdict | None:
+    def _first_mistake(
+        self, positions: Iterable[Coordinates], moves: int, clock: Clock
+    ) -> Verdict | None:
         with self._searching(clock) as job:
+            job.most_moves = moves
             for at in positions:
                 clock.check()
-                wins = self._wins(at, job) if min(at) >= 0 else None
+                wins = self._wins(at, job) if _is_natural(at) and self._is_claimed_at(at) else None
                 if wins is not None and wins != self._claimed(at):
                     says = f"the claim says {not wins}, but wins is {wins}"
                     return self._refuted(at, f"Refuted at {self.show(at)}: {says}.")
         return None
 
-    def among_small_positions(self) -> Verdict | None:
-        arity = len(self._names)
-        side = max(2, round(_SMALL_POSITIONS ** (1 / arity)))
-        box = itertools.islice(itertools.product(range(side), repeat=arity), 10_000)
-        return self._first_mistake(sorted(box, key=max), self._clock.part(_SECONDS))
+    def among_small_positions(self, kinds: Kinds) -> Verdict | None:
+        clock = self._clock.part(max(self._clock.left / 20, _SECONDS))
+        return self._first_mistake(_small_positions(kinds), _SMALL_SEARCH, clock)
 
     def by_solving(self, at: Coordinates) -> Verdict | None:
-        clock = self._clock.part(_SECONDS)
-        return self._first_mistake(itertools.chain([at], self._moves(at, clock)), clock)
+        clock = self._clock.part(self._clock.left / 2)
+        near = itertools.chain([at], itertools.islice(self._moves(at, clock), _SMALL_SEARCH))
+        return self._first_mistake(near, _LONG_SEARCH, clock)
 
     def by_contradiction(self, at: Coordinates, has_no_draws: bool) -> Verdict | None:
         """Where solving is too slow: the claim cannot be right both there and one move away."""
@@ -134,7 +166,7 @@ class Refuter:
             near = f"Refuted at or next to {self.show(at)}, which a short search did not settle"
             for move in self._moves(at, clock):
                 has_moves = True
-                wins = self._claimed(move) if min(move) >= 0 else self._wins(move, job)
+                wins = self._claimed(move) if _is_natural(move) else self._wins(move, job)
                 if wins:
                     continue
                 # Two positions that do not win may both be drawn.

@@ -4,14 +4,16 @@ import functools
 
 from winlose._compile.builder import Builder, Label
 from winlose._compile.ir import Program, Var
+from winlose._compile.labels import Kinds
 from winlose._compile.statements import Translator
 from winlose._compile.values import Unsupported
 from winlose._laws.guess.forms import write
 from winlose._laws.guess.tree import MEANINGS, Constant, Coordinate, Node, as_conditional
 
 
-def of_law(law: Node, arity: int) -> Program:
+def of_law(law: Node, kinds: Kinds) -> Program:
     """Its guard ends in "impossible" where the law is false."""
+    arity = len(kinds) + len(kinds.tagged)
     b = Builder(arity, is_unbounded=True)
     translator = Translator(b)
 
@@ -20,6 +22,8 @@ def of_law(law: Node, arity: int) -> Program:
 
     def value(node: Node) -> object:
         if isinstance(node, Coordinate):
+            if kinds[node.index].labels and not kinds[node.index].is_flag:
+                raise Unsupported(f"arithmetic on {node.name}, which is not always an integer")
             return Var(node.index)
         if isinstance(node, Constant):
             return node.value

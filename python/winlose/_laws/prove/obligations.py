@@ -1,11 +1,12 @@
 """What has to be shown, as formulas that a position would satisfy if it broke the proof."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import z3
 
 from winlose._compile.ir import Code, Program
+from winlose._compile.labels import Kinds, stand_in
 
 from . import quadratic, witnesses
 from .execution import Event, Lemma, Run
@@ -34,6 +35,7 @@ class Obligations:
         self,
         game: Program,
         names: Sequence[str],
+        kinds: Kinds,
         misere: bool,
         clock: Clock,
         terms: Terms,
@@ -42,16 +44,27 @@ class Obligations:
         self._game, self._misere, self._clock, self._lemma = game, misere, clock, lemma
         self.terms = terms
         plain = (n if n.isascii() and n not in _RESERVED else terms.new_name("x") for n in names)
-        self.here = [z3.Int(name, terms.context) for name in plain]
+        tags = (terms.new_name("tag") for _ in kinds.tagged)
+        self.here = [z3.Int(name, terms.context) for name in (*plain, *tags)]
         #: The position after a move.
-        self.there = [terms.unknown("next") for _ in names]
-        self._natural = self._is_natural(self.here)
+        self.there = [terms.unknown("next") for _ in self.here]
+        self._natural = terms.all(self._is_natural(self.here), *self._tags_fit(kinds))
         self._guard = self._events(game, game.guard, self._natural)
         self._possible = terms.all(self._natural, negated(self._does(self._guard, "impossible")))
         self._rule = self._events(game, game.body, self._possible)
         self._moves = [event for event in self._rule if event.kind == "move"]
         #: What the rule does at negative coordinates, once moves are known to lead there.
         self._outside: list[Event] | None = None
+
+    def _tags_fit(self, kinds: Kinds) -> Iterator[Term]:
+        """Every move keeps to this, as it is how a label is written."""
+        for i, tag in zip(kinds.tagged, self.here[len(kinds) :], strict=True):
+            labels = enumerate(kinds[i].labels, 1)
+            ways = [z3.And(tag == n, self.here[i] == stand_in(label)) for n, label in labels]
+            yield self.terms.any(*ways, *[tag == 0] * kinds[i].has_integers)
+
+    def no_position(self) -> Goal:
+        return self._goal("no position is possible")
 
     def read_claim(self, claim: Program) -> None:
         self._claim = self._events(claim, claim.guard, self._possible)

@@ -4,17 +4,13 @@ If play ends, the winning positions are the only set that agrees with the ends o
 move from outside enters, and that some move from each of its positions leaves.
 """
 
-import contextlib
 import dataclasses
 import inspect
-from collections.abc import Iterator
 
 from winlose._ask.solver import Solver
-from winlose._compile import unbounded
-from winlose._compile.values import Unsupported
-from winlose._laws.guess.law import Guess, tree_of
+from winlose._compile.labels import Kinds
+from winlose._laws.guess.law import Guess
 from winlose._laws.verify import wants_previous
-from winlose._model.place import describe_line
 from winlose._model.question import WINS, question_named
 from winlose._model.text import brief
 from winlose._model.verdict import Verdict
@@ -23,9 +19,9 @@ from winlose._rule.signature import Signature, require_function
 
 from . import termination
 from .counterexamples import Coordinates, Refuter
-from .formula import of_law
 from .obligations import Goal, Obligations
 from .prover import Prover
+from .reading import Reading, Unknown, translating
 from .smt import Answer, Clock, OutOfTime
 from .terms import Term, Terms, negated
 
@@ -40,10 +36,6 @@ _SIDE_CONDITIONS = (
     ("split", "no move is a sum", "has a move to a Sum, and who wins the parts does not settle it"),
     ("DRAW", "no position is a stated draw", "is a draw, and a proof needs a winner everywhere"),
 )
-
-
-class _Unknown(Exception):
-    """The argument is the reason."""
 
 
 class _Refuted(Exception):
@@ -79,15 +71,6 @@ def _names(signature: Signature, claim: Function) -> tuple[str, ...]:
     return own.names
 
 
-@contextlib.contextmanager
-def _translating(role: str) -> Iterator[None]:
-    try:
-        yield
-    except Unsupported as unsupported:
-        where = f" ({describe_line(*unsupported.place)})" if unsupported.place else ""
-        raise _Unknown(f"prove does not translate {unsupported}, in {role}{where}") from None
-
-
 class _Proof:
     def __init__(
         self,
@@ -101,6 +84,8 @@ class _Proof:
         self._timeout, self._clock, self._terms = timeout, Clock(timeout), Terms()
         self._prover = Prover(self._terms, self._clock)
         self._refuter = Refuter(solver, claim, names, self._clock)
+        signature = solver.positions.signature
+        self._kinds = Kinds.of_defaults(len(names), signature.completed((0,) * signature.required))
         self._has_tried_small_positions = False
 
     def verdict(self) -> Verdict:
@@ -113,7 +98,7 @@ class _Proof:
     def _attempt(self) -> Verdict:
         try:
             self._prove()
-        except _Unknown as unknown:
+        except Unknown as unknown:
             self._try_small_positions()
             return Verdict("unknown", f"Unknown: {unknown}.")
         except OutOfTime:
@@ -123,50 +108,54 @@ class _Proof:
             )
             hint = "; a strategy that names the move may help" if is_on_winners else ""
             return Verdict("unknown", f"Unknown: {spent}{hint}.")
-        names = ", ".join(self._names)
+        return Verdict("proved", f"Proved {self._scope()}.")
+
+    def _scope(self) -> str:
+        kinds, left_out = self._reading.kinds, self._reading.left_out
+        names = [n for n, kind in zip(self._names, kinds, strict=True) if kind.has_integers]
         floor, has_valid = self._rule.declared.floor, self._rule.options.valid is not None
-        scope = "0 that are a possible position" if has_valid else floor or 0
-        return Verdict("proved", f"Proved for all integers {names} ≥ {scope}.")
+        least = "0 that are a possible position" if has_valid else floor or 0
+        integers = [f"for all integers {', '.join(names)} ≥ {least}"] if names else []
+        scope = ", and ".join(integers + kinds.in_words(self._names))
+        if left_out:
+            others = " or ".join(self._names[i] for i in left_out.tagged)
+            scope += f", but not where {others} is no integer"
+        return scope
 
     def _try_small_positions(self) -> None:
         if not self._has_tried_small_positions:
             self._has_tried_small_positions = True
-            if (verdict := self._refuter.among_small_positions()) is not None:
+            if (verdict := self._refuter.among_small_positions(self._kinds)) is not None:
                 raise _Refuted(verdict)
 
     def _python_rule(self) -> Function:
         rule, signature = self._rule, self._rule.signature
         function = rule.declared.twin if rule.declared.core else rule.function
         if function is None:
-            raise _Unknown(
+            raise Unknown(
                 f"the rules of {rule.name} are in Rust, and prove reads Python; write them "
                 "with wl.game, or test the claim with check"
             )
         if rule.options.start or len(self._names) < len(signature.names):
             mend = ", on game.using(start=None)" if rule.options.start else ""
-            raise _Unknown(
+            raise Unknown(
                 "a proof follows the moves, so it needs a claim about every position "
                 f"({', '.join(signature.first_names(len(signature.names)))}){mend}"
             )
         return function
 
     def _prove(self) -> None:
-        function, rule, arity = self._python_rule(), self._rule, len(self._names)
-        with _translating("the rules"):
-            program = unbounded.of_game(function, rule.signature, rule.search_options, arity)
-            self._goals = goals = Obligations(
-                program,
-                self._names,
-                rule.options.misere,
-                self._clock,
-                self._terms,
-                self._prover.lemma,
-            )
-        with _translating("the claim"):
-            if isinstance(self._claim, Guess):
-                goals.read_claim(of_law(tree_of(self._claim), arity))
-            else:
-                goals.read_claim(unbounded.of_claim(self._claim, rule.signature, arity))
+        rule = self._rule
+        self._reading = Reading(rule, self._python_rule(), self._claim, self._kinds)
+        game, claim = self._reading.programs()
+        kinds, misere, lemma = self._reading.kinds, rule.options.misere, self._prover.lemma
+        with translating("the rules"):
+            goals = Obligations(game, self._names, kinds, misere, self._clock, self._terms, lemma)
+        with translating("the claim"):
+            goals.read_claim(claim)
+        self._goals = goals
+        if self._reading.left_out:
+            self._try_small_positions()
         self._require_side_conditions()
         ends = self._play_ends()
         for goal in (goals.results_agree(), goals.losers_can_move(), goals.losers_stay_lost()):
@@ -176,28 +165,45 @@ class _Proof:
         else:
             self._require_of_strategy(self._strategy, ends)
         if not ends:
-            raise _Unknown("no measure was found that every move lowers, so play may never end")
+            raise Unknown("no measure was found that every move lowers, so play may never end")
 
     def _counterexample(self, goal: Goal) -> Coordinates | None:
-        return self._prover.discharge(goal, self._goals.here, self._try_small_positions)
+        row = self._prover.discharge(goal, self._goals.here, self._try_small_positions)
+        return row and self._reading.kinds.decoded(row)
+
+    def _require_a_position(self) -> None:
+        """Every claim is true of no position."""
+        if self._rule.options.valid is None:
+            return
+        steps = len(self._prover.obligations)
+        try:
+            at = self._counterexample(self._goals.no_position())
+        finally:
+            del self._prover.obligations[steps:]
+        if at is None:
+            self._prover.obligations.clear()
+            raise Unknown("valid leaves no possible position of non-negative integers")
+        if not self._refuter.is_possible(at) and not self._refuter.has_position(self._kinds):
+            raise Unknown("no position of non-negative integers was found that valid allows")
 
     def _require_side_conditions(self) -> None:
         goals, show = self._goals, self._refuter.show
         if at := self._counterexample(goals.nothing_raises()):
             self._refuter.raise_any_error(at)
-            raise _Unknown(
+            raise Unknown(
                 f"at {show(at)} the rules or the claim may raise, or leave exact arithmetic as "
                 "int(x ** 0.5) does and math.isqrt(x) does not"
             )
+        self._require_a_position()
         for kind, statement, trouble in _SIDE_CONDITIONS:
             if at := self._counterexample(goals.never(kind, statement)):
-                raise _Unknown(f"{show(at)} {trouble}")
+                raise Unknown(f"{show(at)} {trouble}")
         if self._counterexample(goals.stays_natural()):
             self._prover.obligations.pop()
-            with _translating("the rules"):
+            with translating("the rules"):
                 goal = goals.ends_outside()
             if at := self._counterexample(goal):
-                raise _Unknown(
+                raise Unknown(
                     f"from {show(at)} play goes on through a negative coordinate, where the claim "
                     "says nothing; if that is no legal move, drop it with valid=..."
                 )
@@ -216,7 +222,9 @@ class _Proof:
         measures = termination.find(terms, move, here, there, ask)
         if measures is None:
             return False
-        words = ", or else keeps that and lowers ".join(m.in_words(self._names) for m in measures)
+        tags = [f"the place of {self._names[i]} in its list" for i in self._reading.kinds.tagged]
+        names = (*self._names, *tags)
+        words = ", or else keeps that and lowers ".join(m.in_words(names) for m in measures)
         violation = terms.all(move, negated(termination.falls(terms, measures, here, there)))
         return not self._counterexample(
             Goal(f"play ends, as every move lowers {words}", [violation])
@@ -240,18 +248,18 @@ class _Proof:
                 if has_no_draws
                 else "play may never end, as no measure was found that every move lowers"
             )
-            raise _Unknown(f"a step of the proof fails at {self._refuter.show(at)}, but {why}")
+            raise Unknown(f"a step of the proof fails at {self._refuter.show(at)}, but {why}")
 
     def _require_of_strategy(self, strategy: Function, has_no_draws: bool) -> None:
         if wants_previous(strategy) or inspect.isgeneratorfunction(strategy):
-            raise _Unknown("a proof needs a strategy that returns a move from the position alone")
-        with _translating("the strategy"):
-            program = unbounded.of_strategy(strategy, self._rule.signature, len(self._names))
+            raise Unknown("a proof needs a strategy that returns a move from the position alone")
+        program = self._reading.strategy(strategy)
+        with translating("the strategy"):
             goals = self._goals.strategy_wins(program)
         for goal in goals:
             if at := self._counterexample(goal):
                 self._refute_near(at, has_no_draws)
-                raise _Unknown(
+                raise Unknown(
                     f"the strategy seems to fail at {self._refuter.show(at)}, where it "
                     f"{self._refuter.answer_of(strategy, at)}; the claim may still be true"
                 )

@@ -1,6 +1,7 @@
 """Discharging goals with the solver, and keeping the record that a verdict shows."""
 
 import itertools
+import operator
 from collections.abc import Callable, Sequence
 
 import z3
@@ -8,10 +9,12 @@ import z3
 from winlose._model.verdict import Obligation
 
 from .obligations import Goal
-from .smt import GROUND, QUANTIFIED, Answer, Clock, solve
+from .smt import GROUND, QUANTIFIED, Answer, Clock, Tactic, solve
 from .terms import Term, Terms, subterms
 
 _FIRST_SLICE = 0.25
+#: A position with a larger sum is not worth making least, as no search would reach it.
+_SMALL = 10**5
 _LEMMA = "a quadratic form whose discriminant is not a square is zero only at the origin"
 
 
@@ -21,12 +24,12 @@ class Prover:
         self.obligations: list[Obligation] = []
 
     def ask(
-        self, assertions: list[Term], unknowns: Sequence[Term] = (), share: float = 0.05
+        self, assertions: list[Term], unknowns: Sequence[Term] = (), tactic: Tactic = GROUND[0]
     ) -> Answer:
         """A side question, which gets a share of the time that is left."""
         self._clock.check()
-        clock = self._clock.part(min(share * self._clock.left, 5))
-        return solve(self._terms.script(assertions), _names(unknowns), clock)
+        clock = self._clock.part(min(0.05 * self._clock.left, 5))
+        return solve(self._terms.script(assertions), _names(unknowns), clock, tactic)
 
     def lemma(self, statement: str, assertions: list[Term]) -> bool:
         holds = self.ask(assertions).is_impossible
@@ -64,21 +67,33 @@ class Prover:
                     return None
                 if answer.example and violation is exact:
                     self.obligations[-1] = Obligation(statement, "failed", script)
-                    return self._smaller(exact, position, answer.example)
+                    return self._least(exact, position, answer.example, tactic)
                 if answer.example:
                     too_weak.add(script)
             on_slow()
         raise AssertionError
 
-    def _smaller(
-        self, violation: Term, position: Sequence[Term], example: tuple[int, ...]
+    def _least(
+        self, violation: Term, position: Sequence[Term], example: tuple[int, ...], tactic: Tactic
     ) -> tuple[int, ...]:
-        """A small position can be solved, and is easier to think about."""
-        for size in (0, 2, 8, 64, 1000, 10**5):
-            if size < sum(example) and self._clock.left > 0:
-                answer = self.ask([violation, sum(position) <= size], position, share=0.01)
+        """The least sum, then the least coordinates: easy to solve, and the same for any model."""
+        given = [violation]
+        measures: list[Callable[[Sequence[Term]], Term]] = [sum]
+        measures += map(operator.itemgetter, range(len(position) - 1))
+        for measure in measures:
+            low = 0
+            while low < (high := measure(example)):
+                most = min((low + high) // 2, 8 * low + 2, _SMALL)
+                if low > most or self._clock.left <= 0:
+                    return example
+                answer = self.ask([*given, measure(position) <= most], position, tactic)
                 if answer.example:
-                    return answer.example
+                    example = answer.example
+                elif answer.is_impossible:
+                    low = most + 1
+                else:
+                    return example
+            given.append(measure(position) == high)
         return example
 
 
