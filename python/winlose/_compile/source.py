@@ -9,6 +9,8 @@ import ast
 import contextlib
 import dis
 import functools
+import inspect
+import io
 import linecache
 import sys
 import textwrap
@@ -22,6 +24,10 @@ from .values import Unsupported
 FunctionNode = ast.FunctionDef | ast.Lambda
 #: The attribute in which a function carries its source. Pickles take it along.
 _CARRIED = "__winlose_source__"
+_AT_A_PROMPT = (
+    " (Python keeps none for piped input, or at its prompt before version 3.13: "
+    "put the function in a file, or use IPython)"
+)
 _JUMPS = frozenset(dis.hasjrel)
 #: These depend on how the code around the function was compiled.
 _INCIDENTAL = frozenset({"EXTENDED_ARG", "NOP", "PUSH_NULL"})
@@ -34,6 +40,12 @@ class Source(NamedTuple):
     node: FunctionNode
     #: Added to the tree's line numbers, it gives those of the function's own code.
     offset: int
+
+
+class _Found(NamedTuple):
+    source: Source
+    #: The function alone, as written. Its bytecode depends on where its lines break.
+    text: str
 
 
 def _fingerprint(code: types.CodeType) -> object:
@@ -94,6 +106,9 @@ def _texts(code: types.CodeType, space: dict[str, object]) -> Iterator[str]:
     # Its own lines first, as parsing a whole file can take longer than solving the game.
     yield "".join(lines[code.co_firstlineno - 1 : _last_line(code)])
     yield "".join(lines)
+    # The prompt of Python 3.13 and later keeps its input apart from the files.
+    with contextlib.suppress(OSError, TypeError):
+        yield "".join(inspect.findsource(code)[0])
     # `python -c`, and text that a caller such as `%%time` or `exec` is running now.
     yield from sys.orig_argv
     frame: types.FrameType | None = sys._getframe()
@@ -108,8 +123,8 @@ def _texts(code: types.CodeType, space: dict[str, object]) -> Iterator[str]:
             yield "".join(entry[2])
 
 
-def _candidates(text: str, name: str) -> Iterator[FunctionNode]:
-    """The functions of this name in the text, and in the strings that it holds."""
+def _candidates(text: str, name: str) -> Iterator[tuple[FunctionNode, str]]:
+    """The functions of this name in the text or its strings, each with the text that was parsed."""
     if ("lambda" if name == "<lambda>" else f" {name}") not in text:
         return
     if text.startswith("%%"):
@@ -122,36 +137,51 @@ def _candidates(text: str, name: str) -> Iterator[FunctionNode]:
         return
     for node in ast.walk(tree):
         if isinstance(node, FunctionNode) and getattr(node, "name", "<lambda>") == name:
-            yield node
+            yield node, attempt
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield from _candidates(node.value, name)
 
 
-def _search(code: types.CodeType, texts: Iterator[str]) -> Source | None:
+def _own_text(node: FunctionNode, parsed: str, first_line: int) -> str:
+    if isinstance(node, ast.Lambda):
+        return f"({ast.get_source_segment(parsed, node)})"
+    lines = io.StringIO(parsed, newline=None).readlines()
+    return "".join(lines[first_line - 1 : node.end_lineno])
+
+
+def _search(code: types.CodeType, texts: Iterator[str]) -> _Found | None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for text in texts:
-            for node in _candidates(text, code.co_name):
+            for node, parsed in _candidates(text, code.co_name):
                 if _compiles_to(node, code):
                     first = min(n.lineno for n in [node, *getattr(node, "decorator_list", ())])
-                    return Source(node, code.co_firstlineno - first)
+                    source = Source(node, code.co_firstlineno - first)
+                    return _Found(source, _own_text(node, parsed, first))
     return None
 
 
 @functools.lru_cache(maxsize=256)
-def _found(code: types.CodeType) -> list[Source]:
+def _slot(code: types.CodeType) -> list[_Found]:
     """A cache slot for the source. Failures are not cached, as the text may yet turn up."""
     return []
 
 
 def source_of(function: types.FunctionType) -> Source:
+    return _find(function).source
+
+
+def _find(function: types.FunctionType) -> _Found:
     code = function.__code__
-    known = _found(code)
+    known = _slot(code)
     if not known:
         source = _search(code, iter([vars(function).get(_CARRIED, "")]))
         source = source or _search(code, _texts(code, function.__globals__))
         if source is None:
-            raise Unsupported(f"the function {function.__name__}, whose source cannot be found")
+            advice = _AT_A_PROMPT if code.co_filename in ("<stdin>", "<console>") else ""
+            raise Unsupported(
+                f"the function {function.__name__}, whose source cannot be found{advice}"
+            )
         known.append(source)
     return known[0]
 
@@ -159,7 +189,7 @@ def source_of(function: types.FunctionType) -> Source:
 def attach_source(function: types.FunctionType) -> None:
     """Lets the function be compiled in a process that has never seen its source."""
     with contextlib.suppress(Unsupported):
-        carry_source(function, ast.unparse(source_of(function).node))
+        carry_source(function, _find(function).text)
 
 
 def carry_source(function: types.FunctionType, text: str) -> types.FunctionType:

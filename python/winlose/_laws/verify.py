@@ -1,6 +1,5 @@
 """Testing a strategy against every defence."""
 
-import inspect
 from collections.abc import Iterator
 
 from winlose._ask.play import END, Player, footprint
@@ -12,7 +11,7 @@ from winlose._model.sum import is_sum, map_parts
 from winlose._model.text import brief, count, line_of_play
 from winlose._model.verdict import Verdict
 from winlose._rule.options import Function
-from winlose._rule.signature import call, require_function
+from winlose._rule.signature import call, require_function, signature_of
 
 
 class _Refuted(Exception):
@@ -151,7 +150,7 @@ class _StrategyCheck:
 
 def wants_previous(strategy: Function) -> bool:
     try:
-        parameter = inspect.signature(strategy).parameters.get("previous")
+        parameter = signature_of(strategy).parameters.get("previous")
     except (TypeError, ValueError):
         return False
     return parameter is not None and parameter.kind is parameter.KEYWORD_ONLY

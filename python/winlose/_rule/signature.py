@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,18 @@ from winlose._model.text import brief, count
 from .options import Function, is_function
 
 _P = inspect.Parameter
+
+
+def signature_of(function: Function) -> inspect.Signature:
+    """Without annotations, which may name what is imported only for a type checker."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        signature = inspect.signature(function, annotation_format=Format.STRING)
+    else:
+        signature = inspect.signature(function)
+    parameters = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+    return inspect.Signature(parameters)
 
 
 def name_of(function: Function) -> str:
@@ -36,7 +49,7 @@ def require_function(
         mend = "; to ask a game, call a method of it, such as .wins(3)" * callable(function)
         raise TypeError(f"{wanted}, not {brief(function)}{mend}")
     try:
-        signature = inspect.signature(function)
+        signature = signature_of(function)
     except ValueError:
         return
     try:
@@ -63,7 +76,7 @@ def _coordinate(parameter: inspect.Parameter) -> Position:
 class Signature:
     def __init__(self, function: Function, role: str) -> None:
         try:
-            parameters = inspect.signature(function).parameters.values()
+            parameters = signature_of(function).parameters.values()
         except ValueError:
             parameters = inspect.signature(lambda *coordinates: None).parameters.values()
         named = [p for p in parameters if p.kind in (_P.POSITIONAL_ONLY, _P.POSITIONAL_OR_KEYWORD)]
