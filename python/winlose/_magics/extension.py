@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from IPython.core.error import TryNext, UsageError
-from IPython.core.magic import no_var_expand, output_can_be_silenced
+from IPython.core.magic import no_var_expand
 
 from winlose._model.errors import LimitError, Undecided
 
@@ -15,6 +15,7 @@ from .definition import define
 from .names import game_names
 from .preview import preview
 from .solve import solve
+from .words import is_silenced
 
 _KINDS = {"game": "cell", "solve": "line", "play": "line"}
 _COMPLETED = ("%solve", "%play")
@@ -65,7 +66,6 @@ class _Magics:
         preview(self._shell, game)
 
     @no_var_expand
-    @output_can_be_silenced
     def solve(self, line: str) -> Any:
         """Says who wins a position and how, or draws a table and returns its matrix.
 
@@ -80,7 +80,8 @@ class _Magics:
             of = keywords.pop("of", "wins")
             if keywords:
                 raise UsageError(f"%solve takes of=, but not {min(keywords)}=; give values alone")
-            return solve(self._shell, game, coords, of)
+            answer = solve(self._shell, game, coords, of)
+        return None if is_silenced(line) else answer
 
     @no_var_expand
     def play(self, line: str) -> Any:

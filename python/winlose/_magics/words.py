@@ -27,6 +27,15 @@ def _respelt(text: str) -> str:
 
 
 def as_python(line: str) -> str:
+    return _statement(line).rstrip("; ")
+
+
+def is_silenced(line: str) -> bool:
+    """A final semicolon hides the result, as it does for any other line of a cell."""
+    return _statement(line).endswith(";")
+
+
+def _statement(line: str) -> str:
     """Without its comment. What is in quotes stays as it is."""
     line = line if re.search("[\"']", line) else line.translate(str.maketrans("“”‘’", "\"\"''"))
     text = ""
@@ -34,7 +43,7 @@ def as_python(line: str) -> str:
         text += part if i % 2 else _respelt(part.partition("#")[0])
         if "#" in part and not i % 2:
             break
-    return text.strip().rstrip("; ")
+    return text.strip()
 
 
 def outline(text: str) -> str:
