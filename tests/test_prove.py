@@ -436,29 +436,6 @@ def test_without_z3_the_error_names_the_extra():
     assert 'pip install "winlose[prove]"' in result.stderr
 
 
-def test_the_clock_outlasts_what_a_finaliser_calls():
-    from winlose._laws.prove.counterexamples import _within
-    from winlose._laws.prove.smt import Clock
-
-    clock, steps = Clock(60), []
-
-    def release():
-        clock.end = 0
-        steps.append("released")
-
-    class Resource:
-        def __del__(self):
-            release()
-
-    def rule():
-        Resource()
-        steps.append("ran on")
-
-    with _within(clock):
-        rule()
-    assert steps == ["released"]
-
-
 @pytest.mark.parametrize(
     "op",
     ["sub", "mul", "div", "mod", "distance", "min", "xor", "abs", "isqrt", "slope", "lookup"]
@@ -470,13 +447,13 @@ def test_a_proof_reads_each_operation_as_a_guess_evaluates_it(op):
     from winlose._laws.guess.tree import Constant, Operation, evaluator
     from winlose._laws.prove.execution import Run
     from winlose._laws.prove.formula import of_law
-    from winlose._laws.prove.smt import Clock
     from winlose._laws.prove.terms import Terms
+    from winlose._model.deadline import Deadline
 
     terms = Terms()
     for tree, at in itertools.product(trees_of(op), [(0, 1), (3, 8), (7, 2), (14, 9)]):
         program = of_law(Operation("equal", (tree, Constant(evaluator(tree)(at)))), 2)
-        run = Run(terms, program, Clock(60), None, list(map(terms.integer, at)), terms.true)
+        run = Run(terms, program, Deadline(60), None, list(map(terms.integer, at)), terms.true)
         wrong = [terms.any(*(event.condition for event in run.events_of(program.guard)))]
         solver = z3.Solver(ctx=terms.context)
         assert solver.check(*wrong, *terms.facts(wrong)) == z3.unsat

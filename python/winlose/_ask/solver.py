@@ -1,10 +1,10 @@
 """Everything that stands behind one `Game`."""
 
 import contextlib
-import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from winlose._methods.job import Job, Route
+from winlose._model.deadline import was_interrupted
 from winlose._model.outcome import Outcome
 from winlose._model.position import Position
 from winlose._model.question import OUTCOME, Question
@@ -37,9 +37,9 @@ class Solver:
         self.chooser.kept.clear()
 
     @contextlib.contextmanager
-    def job(self, question: Question | None = None, deadline: float = math.inf) -> Iterator[Job]:
+    def job(self, question: Question | None = None) -> Iterator[Job]:
         """Frames one question of the user's."""
-        job = Job(self.rule, question, deadline, self.chooser.forced_in_core)
+        job = Job(self.rule, question, self.chooser.forced_in_core)
         if self.rule.user_functions and not (self._snapshot and self._snapshot.is_current()):
             self.clear()
             self.route = Route()
@@ -48,6 +48,8 @@ class Solver:
             yield job
         finally:
             job.close()
+            if was_interrupted():
+                self.clear()
             self.route = job.route or self.route
             # A rule may fill a cache or count its calls, which changes none of its moves.
             if self._snapshot and not self._snapshot.is_current():
@@ -61,8 +63,8 @@ class Solver:
             method.forget_rule()
 
     @contextlib.contextmanager
-    def player(self, deadline: float = math.inf) -> Iterator[Player]:
-        with self.job(deadline=deadline) as job:
+    def player(self) -> Iterator[Player]:
+        with self.job() as job:
             yield Player(self.chooser, job)
 
     def explain(self) -> str:
@@ -74,11 +76,9 @@ class Solver:
         with self.job(question) as job:
             return Answers(question, self.chooser, self.positions, job).to(coords, masked)
 
-    def table(
-        self, question: Question, coords: Sequence[object], deadline: float = math.inf
-    ) -> Table:
+    def table(self, question: Question, coords: Sequence[object]) -> Table:
         """With a mask."""
-        with self.job(question, deadline) as job:
+        with self.job(question) as job:
             cells = self.positions.cells(coords)
             return Answers(question, self.chooser, self.positions, job).table(cells, masked=True)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import time
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -10,11 +9,11 @@ from typing import Any
 
 from winlose._ask.solver import solver_of
 from winlose._game import Game
+from winlose._model.deadline import Deadline
 from winlose._model.errors import LimitError
 from winlose._model.question import OUTCOME, WINS
 
 from .output import picture, say, show
-from .patience import time_limit
 
 _SECONDS = 1.0
 _MEMORY = 256 * 10**6
@@ -48,7 +47,7 @@ def preview(shell: Any, game: Game) -> None:
 def _briefly(seconds: float) -> Iterator[None]:
     """A rule that prints would do so for every position, and advice on speed can wait."""
     quiet = warnings.catch_warnings(action="ignore")
-    with quiet, contextlib.redirect_stdout(io.StringIO()), time_limit(seconds):
+    with quiet, contextlib.redirect_stdout(io.StringIO()), Deadline(seconds).enforced():
         yield
 
 
@@ -71,7 +70,7 @@ def _largest_table(game: Game, low: int) -> tuple[object, ...]:
         coords = (range(low, side + 1),) * axes + (1,) * (number - axes)
         try:
             with _briefly(_SECONDS):
-                solver_of(game).table(OUTCOME, coords, time.monotonic() + _SECONDS)
+                solver_of(game).table(OUTCOME, coords)
         except (TimeoutError, LimitError):
             if solved:
                 break

@@ -9,13 +9,13 @@ from winlose._ask.solver import solver_of
 from winlose._display import line_in
 from winlose._game import Game
 from winlose._model import markup
+from winlose._model.deadline import Deadline
 from winlose._model.errors import LimitError, Undecided
 from winlose._model.outcome import DRAW, LOSS, WIN
 from winlose._model.question import WINS, Question, question_named
 from winlose._model.text import brief, line_of_play
 
 from .output import abridge, picture, show
-from .patience import time_limit
 
 _MOST_PRINTED = 12
 _SECONDS_FOR_LINE = 1.0
@@ -61,7 +61,8 @@ def _position(game: Game, coords: tuple[object, ...]) -> None:
             how = _HOW[outcome].format(brief(move))
             line.append(move)
     heading = "It may begin:"
-    with contextlib.suppress(LimitError, Undecided, TimeoutError), time_limit(_SECONDS_FOR_LINE):
+    deadline = Deadline(_SECONDS_FOR_LINE)
+    with contextlib.suppress(LimitError, Undecided, TimeoutError), deadline.enforced():
         line, heading = line_in(solver_of(game), game.line(*coords)), "A well-played game:"
     text = f"At {brief(position)} {_RESULTS[outcome]}{how}."
     html = markup.words(text, "font-weight:bold")

@@ -1,4 +1,4 @@
-"""One question's budget of memory, threads and time, its progress bar, and its route."""
+"""One question's budget of memory and threads, its progress bar, and its route."""
 
 import functools
 import math
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from winlose import _core
+from winlose._model.deadline import check_deadline
 from winlose._model.errors import LimitError
 from winlose._model.question import Question
 from winlose._model.table import Table
@@ -30,9 +31,7 @@ _cores = functools.cache(_core.cores)
 
 
 class Job:
-    def __init__(
-        self, rule: Rule, question: Question | None, deadline: float, forced: str | None
-    ) -> None:
+    def __init__(self, rule: Rule, question: Question | None, forced: str | None) -> None:
         options, share = rule.options, task_memory()
         #: What the user asked, if it was a value.
         self.question = question
@@ -42,8 +41,6 @@ class Job:
         self.cells = self.cells_done = 0
         #: Called once the work has passed a second.
         self.on_slow: Callable[[], None] | None = None
-        #: The `time.monotonic` after which the work ends in `TimeoutError`.
-        self.deadline = deadline
         self.route = Route()
         self._forced, self._label, self._is_task = forced, rule.name, share is not None
         #: Bytes of the budget that the answer itself takes.
@@ -98,9 +95,8 @@ class Job:
 
     def report(self, cells: int = 0, moves: int = 0, swept: float = 0) -> None:
         """Hears how far the current call of the solver has come."""
+        check_deadline()
         now = time.monotonic()
-        if now > self.deadline:
-            raise TimeoutError
         if self.on_slow and now > self._started + 1:
             on_slow, self.on_slow = self.on_slow, None
             on_slow()

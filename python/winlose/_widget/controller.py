@@ -10,12 +10,13 @@ from typing import Any
 from winlose._ask.solver import Solver
 from winlose._display.builtin import BuiltinBoard
 from winlose._display.labels import game_name, label
+from winlose._model.deadline import Deadline
 from winlose._model.position import Position
 from winlose._model.sum import Sum
 
 from .chocolate import Chocolate
 from .euclid import Euclid
-from .match import Match
+from .match import SECONDS_TO_READ, Match
 from .opponent import Advice, explain
 from .peas import Peas
 from .scene import Scene
@@ -112,7 +113,8 @@ class Controller:
             marks, doubt = match.opponent.marks(self._offered)
             notes.append(doubt and f"Some moves are unknown: {doubt}.")
         try:
-            board = self._scene.board(self._offered)
+            with Deadline(SECONDS_TO_READ).enforced():
+                board = self._scene.board(self._offered)
         except Exception as error:
             board = ""
             notes.append(f"{label(match.position)} cannot be drawn: {explain(error)}.")

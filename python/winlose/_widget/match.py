@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from itertools import islice
 from typing import Generic, TypeVar
 
 from winlose._ask.solver import Solver
+from winlose._model.deadline import Deadline
 from winlose._model.position import Position
 
 from .opponent import Advice, Opponent, explain
@@ -17,6 +17,8 @@ P = TypeVar("P", bound=Position)
 _READ_AHEAD = 10_000
 _SECONDS_AHEAD = 0.3
 _SECONDS_TO_FIND = 2
+#: For a page of moves, or a board. Longer than this, and the user's function is taken to be stuck.
+SECONDS_TO_READ = 10.0
 
 
 class Moves:
@@ -33,8 +35,11 @@ class Moves:
 
     def read_to(self, count: int) -> None:
         try:
-            for move in islice(self._rest, max(count - len(self.read), 0)):
-                self.read.append(move)
+            with Deadline(SECONDS_TO_READ).enforced():
+                for move in islice(self._rest, max(count - len(self.read), 0)):
+                    self.read.append(move)
+        except TimeoutError:
+            self.fault = f"it did not finish listing its moves in {SECONDS_TO_READ:g} seconds"
         except Exception as error:
             self.fault = explain(error)
         self.complete |= len(self.read) < count
@@ -45,8 +50,8 @@ class Moves:
         return self.read.index(wanted) if wanted in self.read else None
 
     def _read_for(self, seconds: float, most: int) -> None:
-        deadline = time.monotonic() + seconds
-        while not self.complete and len(self.read) < most and time.monotonic() < deadline:
+        deadline = Deadline(seconds)
+        while not self.complete and len(self.read) < most and deadline.left > 0:
             self.read_to(len(self.read) + 100)
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, TypeVar
 
 from winlose._ask.play import Player
 from winlose._ask.solver import Solver
 from winlose._display.labels import shorten
+from winlose._model.deadline import Deadline
 from winlose._model.errors import LimitError, Undecided
 from winlose._model.position import Position
 from winlose._model.question import OUTCOME
@@ -54,12 +54,12 @@ class Opponent:
 
     def marks(self, moves: Sequence[Position]) -> tuple[list[Mark], str]:
         """A mark for each move, and why the first unknown one is unknown."""
-        deadline = time.monotonic() + SECONDS_TO_MARK
+        deadline = Deadline(SECONDS_TO_MARK)
         marks: list[Mark] = ["unknown"] * len(moves)
         doubts = []
         for i, move in enumerate(moves):
             try:
-                if (left := deadline - time.monotonic()) <= 0:
+                if (left := deadline.left) <= 0:
                     raise TimeoutError
                 # One hard move must not take the time of all the others.
                 marks[i] = _MARK_OF_NEXT[self.outcome(move, left / min(2, len(moves) - i))]
@@ -80,14 +80,14 @@ class Opponent:
             return False
 
     def _ask(self, question: Callable[[Player], T], seconds: float) -> T:
-        with self._solver.player(time.monotonic() + seconds) as player:
+        with Deadline(seconds).enforced(), self._solver.player() as player:
             return question(player)
 
 
 def explain(error: BaseException) -> str:
     """A failure as a clause, with no full stop."""
     if isinstance(error, TimeoutError):
-        return "the search ran out of time"
+        return "it ran out of time"
     if isinstance(error, KeyboardInterrupt):
         return "the search was interrupted"
     if isinstance(error, Undecided):

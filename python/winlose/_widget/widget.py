@@ -8,9 +8,11 @@ from typing import Any
 
 from winlose._ask.solver import Solver
 from winlose._display.board import sealed
+from winlose._model.deadline import Deadline
 from winlose._model.position import Position
 
 from .controller import Controller
+from .match import SECONDS_TO_READ
 from .still import stand_in, still
 
 try:
@@ -19,8 +21,8 @@ try:
     from IPython.display import display
 except ImportError as error:
     raise ImportError(
-        "play needs anywidget, from the extra 'notebook': pip install 'winlose[notebook]', "
-        "then reload the notebook's page"
+        "play needs anywidget: pip install 'winlose[widget]', or 'winlose[notebook]' to get "
+        "JupyterLab too, then reload the notebook's page"
     ) from error
 
 
@@ -55,7 +57,7 @@ class Play(anywidget.AnyWidget):
         bundle = super()._repr_mimebundle_(**options)
         match = self._controller.match
         # A failing board= is reported in the widget itself.
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception), Deadline(SECONDS_TO_READ).enforced():
             if bundle:
                 picture = bundle[0]["image/svg+xml"] = sealed(match.solver, match.position)
                 bundle[0]["text/html"] = still(picture, self._controller.summary())

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import inspect
 import math
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from winlose import _core
 from winlose._ask.solver import Solver
 from winlose._methods.job import Job
 from winlose._model.cells import Cells, is_axis
+from winlose._model.deadline import Deadline
 from winlose._model.errors import LimitError
 from winlose._model.question import OUTCOME, WINS, Question
 from winlose._model.table import Table
@@ -72,7 +72,7 @@ def _longer(axis: object, times: float, at_least: int) -> object:
     return range(axis.start, axis.start + axis.step * length, axis.step)
 
 
-def _beyond(solver: Solver, question: Question, cells: Cells, deadline: float) -> _Points | None:
+def _beyond(solver: Solver, question: Question, cells: Cells, deadline: Deadline) -> _Points | None:
     """Cells of a larger table, as far as there is one and time to solve it."""
     lengths = [len(axis) for axis in cells.values if isinstance(axis, range) and len(axis) > 1]
     found = None
@@ -80,10 +80,10 @@ def _beyond(solver: Solver, question: Question, cells: Cells, deadline: float) -
         return None
     factor, least = _WIDER[len(lengths)]
     # Past the table the rule may have no meaning, and may raise whatever it likes.
-    with contextlib.suppress(Exception):
+    with contextlib.suppress(Exception), deadline.enforced():
         for times, at_least in ((1.25, 0), (2, 0), (factor, least)):
             wider = [_longer(value, times, at_least) for value in cells.values]
-            table = solver.table(question, wider, deadline)
+            table = solver.table(question, wider)
             found = _points(Cells([""] * len(wider), wider), table, cells.shape)
     return found
 
@@ -151,14 +151,15 @@ def guess(
 def _fit(
     solver: Solver, question: Question, given: Cells, timeout: float, job: Job
 ) -> Guess | None:
-    started, signature = time.monotonic(), solver.positions.signature
+    deadline, signature = Deadline(timeout), solver.positions.signature
+    sooner = deadline.part(timeout / 4)
     names = signature.first_names(len(given.values))
     axes = _axes(given, names)
     cells = Cells(names, _as_ranges(given))
     inside = _points(cells, solver.table(question, cells.values))
     if len(inside.values) < _FEWEST_CELLS:
         return None
-    outside = _beyond(solver, question, cells, started + timeout / 4)
+    outside = _beyond(solver, question, cells, sooner)
     coordinates, values = map(np.concatenate, zip(*filter(None, (inside, outside)), strict=True))
     answers = (False, True) if question is WINS else question.loss_and_win
     if answers and not np.isin(values, answers).all():
@@ -168,7 +169,7 @@ def _fit(
     known, fitted = len(inside.values), int(len(inside.values) * _FITTED_SHARE)
     excusable = known if len(values) >= 3 * known else fitted // 2
     # The search looks at the clock only now and then, so it is told to stop a little early.
-    seconds = max(0.85 * timeout - (time.monotonic() - started), 0.1 * timeout)
+    seconds = max(deadline.left - 0.15 * timeout, 0.1 * timeout)
     found = _core.find_law(
         coordinates.reshape(-1), values, bool(answers), fitted, excusable, seconds, job.for_core([])
     )

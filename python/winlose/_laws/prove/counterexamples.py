@@ -2,16 +2,12 @@
 
 import contextlib
 import itertools
-import os
-import sys
-import traceback
-import types
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from winlose._ask.solver import Solver
 from winlose._methods.job import Job
-from winlose._model.place import is_ours
+from winlose._model.deadline import Deadline
 from winlose._model.question import WINS
 from winlose._model.sum import is_sum
 from winlose._model.text import brief
@@ -19,52 +15,25 @@ from winlose._model.verdict import Verdict
 from winlose._rule.options import Function
 from winlose._rule.signature import call
 
-from .smt import Clock, OutOfTime
-
 Coordinates = tuple[int, ...]
-_STANDARD = os.path.dirname(os.__file__)
 _MEMORY = 200_000_000
 _SMALL_POSITIONS = 1000
 #: Seconds for each way of looking.
 _SECONDS = 1.0
 
 
-def _is_finalising(frame: types.FrameType) -> bool:
-    """An exception anywhere under a finaliser is swallowed, and would end the tracing."""
-    return any(outer.f_code.co_name == "__del__" for outer, _ in traceback.walk_stack(frame))
-
-
 @contextlib.contextmanager
-def _within(clock: Clock) -> Iterator[None]:
+def _within(clock: Deadline) -> Iterator[None]:
     """Gives up when time is over, even inside a user's loop that never yields."""
-
-    def on_line(frame: types.FrameType, event: str, _: object) -> Any:
-        if event == "line" and clock.left <= 0 and not _is_finalising(frame):
-            raise OutOfTime
-        return on_line
-
-    def on_call(frame: types.FrameType, event: str, _: object) -> Any:
-        file = frame.f_code.co_filename
-        is_library = (
-            is_ours(file) or file.startswith("<frozen") or os.path.dirname(file) == _STANDARD
-        )
-        return None if is_library else on_line
-
-    tracer = sys.gettrace()
-    try:
-        sys.settrace(on_call)
+    with contextlib.suppress(TimeoutError), clock.enforced():
         yield
-    except OutOfTime:
-        pass
-    finally:
-        sys.settrace(tracer)
 
 
 class Refuter:
     """Coordinates are those that the claim takes."""
 
     def __init__(
-        self, solver: Solver, claim: Function, names: tuple[str, ...], clock: Clock
+        self, solver: Solver, claim: Function, names: tuple[str, ...], clock: Deadline
     ) -> None:
         memory = min(solver.rule.options.memory or _MEMORY, _MEMORY)
         self._solver = solver.using(
@@ -80,13 +49,9 @@ class Refuter:
         return bool(WINS.claimed(call("the claim", self._claim, at), at))
 
     @contextlib.contextmanager
-    def _searching(self, clock: Clock) -> Iterator[Job]:
+    def _searching(self, clock: Deadline) -> Iterator[Job]:
         """An error only ends the search: it may lie at a position that the claim is not about."""
-        with (
-            contextlib.suppress(Exception),
-            self._solver.job(deadline=clock.end) as job,
-            _within(clock),
-        ):
+        with contextlib.suppress(Exception), clock.enforced(), self._solver.job() as job:
             yield job
 
     def _wins(self, at: Coordinates, job: Job) -> bool | None:
@@ -96,7 +61,7 @@ class Refuter:
         answer = self._solver.chooser.ask(WINS, position, job)
         return None if answer is None else bool(answer)
 
-    def _moves(self, at: Coordinates, clock: Clock) -> Iterator[Any]:
+    def _moves(self, at: Coordinates, clock: Deadline) -> Iterator[Any]:
         for move in self._rule.moves(self._signature.position(at)):
             clock.check()
             yield move if is_sum(move) else self._signature.coordinates(move)
@@ -104,7 +69,7 @@ class Refuter:
     def _refuted(self, at: Coordinates, words: str) -> Verdict:
         return Verdict("refuted", words, self._signature.position(at))
 
-    def _first_mistake(self, positions: Iterable[Coordinates], clock: Clock) -> Verdict | None:
+    def _first_mistake(self, positions: Iterable[Coordinates], clock: Deadline) -> Verdict | None:
         with self._searching(clock) as job:
             for at in positions:
                 clock.check()

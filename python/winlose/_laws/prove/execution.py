@@ -13,9 +13,9 @@ import z3
 from winlose._compile import ir
 from winlose._compile.ir import Code, Operand, Program, Statement, Var
 from winlose._compile.values import Unsupported
+from winlose._model.deadline import Deadline
 
 from .integers import absolute, as_integer, as_truth, choose, divided, loaded, operate, raises
-from .smt import Clock
 from .terms import Term, Terms, constant, mentions, negated, replaced
 
 #: Loops of a constant length are written out while they make at most this many copies.
@@ -62,7 +62,7 @@ class Run:
 
     terms: Terms
     program: Program
-    clock: Clock
+    clock: Deadline
     #: None in a trial run, which only looks at how variables change.
     lemma: Lemma | None
     #: The coordinates, and the counters of the loops around the code.

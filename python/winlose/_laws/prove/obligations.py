@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import z3
 
 from winlose._compile.ir import Code, Program
+from winlose._model.deadline import Deadline
 
 from . import quadratic, witnesses
 from .execution import Event, Lemma, Run
 from .integers import with_shared_remainders
-from .smt import Clock
 from .terms import Term, Terms, exists, negated, replaced
 
 #: SMT-LIB has its own meaning for these.
@@ -35,7 +35,7 @@ class Obligations:
         game: Program,
         names: Sequence[str],
         misere: bool,
-        clock: Clock,
+        clock: Deadline,
         terms: Terms,
         lemma: Lemma,
     ) -> None:

@@ -14,6 +14,7 @@ from winlose._compile import unbounded
 from winlose._compile.values import Unsupported
 from winlose._laws.guess.law import Guess, tree_of
 from winlose._laws.verify import wants_previous
+from winlose._model.deadline import Deadline, OutOfTime
 from winlose._model.place import describe_line
 from winlose._model.question import WINS, question_named
 from winlose._model.text import brief
@@ -26,7 +27,7 @@ from .counterexamples import Coordinates, Refuter
 from .formula import of_law
 from .obligations import Goal, Obligations
 from .prover import Prover
-from .smt import Answer, Clock, OutOfTime
+from .smt import Answer
 from .terms import Term, Terms, negated
 
 #: Events that a proof rules out: each with its obligation, and what to say where it happens.
@@ -98,7 +99,7 @@ class _Proof:
         timeout: float,
     ) -> None:
         self._rule, self._claim, self._strategy, self._names = solver.rule, claim, strategy, names
-        self._timeout, self._clock, self._terms = timeout, Clock(timeout), Terms()
+        self._timeout, self._clock, self._terms = timeout, Deadline(timeout), Terms()
         self._prover = Prover(self._terms, self._clock)
         self._refuter = Refuter(solver, claim, names, self._clock)
         self._has_tried_small_positions = False

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 import z3
 
+from winlose._model.deadline import Deadline
 from winlose._model.verdict import Obligation
 
 from .obligations import Goal
-from .smt import GROUND, QUANTIFIED, Answer, Clock, solve
+from .smt import GROUND, QUANTIFIED, Answer, solve
 from .terms import Term, Terms, subterms
 
 _FIRST_SLICE = 0.25
@@ -16,7 +17,7 @@ _LEMMA = "a quadratic form whose discriminant is not a square is zero only at th
 
 
 class Prover:
-    def __init__(self, terms: Terms, clock: Clock) -> None:
+    def __init__(self, terms: Terms, clock: Deadline) -> None:
         self._terms, self._clock = terms, clock
         self.obligations: list[Obligation] = []
 

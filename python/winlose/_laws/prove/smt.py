@@ -3,30 +3,11 @@
 import contextlib
 import dataclasses
 import threading
-import time
 from collections.abc import Callable, Sequence
 
 import z3
 
-
-class OutOfTime(BaseException):
-    """Not an `Exception`, so that a rule's own handlers let it through."""
-
-
-class Clock:
-    def __init__(self, seconds: float) -> None:
-        self.end = time.monotonic() + seconds
-
-    @property
-    def left(self) -> float:
-        return self.end - time.monotonic()
-
-    def check(self) -> None:
-        if self.left <= 0:
-            raise OutOfTime
-
-    def part(self, seconds: float) -> "Clock":
-        return Clock(min(seconds, self.left))
+from winlose._model.deadline import Deadline
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,7 +42,7 @@ QUANTIFIED: tuple[Tactic, ...] = (_plain, _eliminating)
 
 
 def solve(
-    script: str, unknowns: Sequence[str], clock: Clock, tactic: Tactic = _plain, seed: int = 0
+    script: str, unknowns: Sequence[str], clock: Deadline, tactic: Tactic = _plain, seed: int = 0
 ) -> Answer:
     """Z3 works on a thread and in a context of its own, while this one waits for Ctrl-C."""
     context, answers, finished = z3.Context(), [], threading.Event()
@@ -92,7 +73,7 @@ def solve(
         return Answer()
     finally:
         # An interrupt that comes before the search has begun is lost, so it is repeated.
-        grace = Clock(0.5)
+        grace = Deadline(0.5)
         while not finished.is_set() and grace.left > 0:
             with contextlib.suppress(z3.Z3Exception):
                 context.interrupt()
