@@ -7,11 +7,11 @@ import z3
 
 from winlose._compile.ir import Code, Program
 from winlose._compile.labels import Kinds, stand_in
+from winlose._model.deadline import Deadline
 
 from . import quadratic, witnesses
 from .execution import Event, Lemma, Run
 from .integers import with_shared_remainders
-from .smt import Clock
 from .terms import Term, Terms, exists, negated, replaced
 
 #: SMT-LIB has its own meaning for these.
@@ -37,7 +37,7 @@ class Obligations:
         names: Sequence[str],
         kinds: Kinds,
         misere: bool,
-        clock: Clock,
+        clock: Deadline,
         terms: Terms,
         lemma: Lemma,
     ) -> None:

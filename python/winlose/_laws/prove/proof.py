@@ -11,6 +11,7 @@ from winlose._ask.solver import Solver
 from winlose._compile.labels import Kinds
 from winlose._laws.guess.law import Guess
 from winlose._laws.verify import wants_previous
+from winlose._model.deadline import Deadline, OutOfTime
 from winlose._model.question import WINS, question_named
 from winlose._model.text import brief
 from winlose._model.verdict import Verdict
@@ -22,7 +23,7 @@ from .counterexamples import Coordinates, Refuter
 from .obligations import Goal, Obligations
 from .prover import Prover
 from .reading import Reading, Unknown, translating
-from .smt import Answer, Clock, OutOfTime
+from .smt import Answer
 from .terms import Term, Terms, negated
 
 #: Events that a proof rules out: each with its obligation, and what to say where it happens.
@@ -81,7 +82,7 @@ class _Proof:
         timeout: float,
     ) -> None:
         self._rule, self._claim, self._strategy, self._names = solver.rule, claim, strategy, names
-        self._timeout, self._clock, self._terms = timeout, Clock(timeout), Terms()
+        self._timeout, self._clock, self._terms = timeout, Deadline(timeout), Terms()
         self._prover = Prover(self._terms, self._clock)
         self._refuter = Refuter(solver, claim, names, self._clock)
         signature = solver.positions.signature
