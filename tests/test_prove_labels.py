@@ -1,6 +1,8 @@
 """Proofs where a coordinate is not an integer, and where no position is possible."""
 
 import itertools
+import random
+import runpy
 
 import pytest
 
@@ -144,3 +146,34 @@ def test_nothing_is_proved_of_no_position(valid, claim):
 def test_possible_positions_may_be_far_away():
     game = wl.game(lambda n: [n - 1], valid=lambda n: n >= 10**20)
     assert game.prove(lambda n: n % 2).status == "proved"
+
+
+def random_rule(rng, labels):
+    lines = [f"def rule(n, s={labels[0]!r}):"]
+    for label in labels * 2:
+        test = rng.choice(["s == {!r}", "s != {!r}", "s in [{!r}]", "s in {{{!r}, 7}}"])
+        k, (one, other) = rng.randint(1, 3), map(repr, rng.choices(labels, k=2))
+        after = rng.choice([one, "s", f"({one} if n % 2 else {other})"])
+        if None in labels:
+            after = rng.choice([one, "s"])
+        lines.append(f"    if n >= {k} and {test.format(label)}: yield n - {k}, {after}")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_games_against_their_tables(seed, tmp_path):
+    rng = random.Random(seed)
+    labels = [["a", "b", "c"], [None, 0, 1], [False, True], ["a", (1, 2)]][seed % 4]
+    (path := tmp_path / "rule.py").write_text(random_rule(rng, labels))
+    allowed = tuple(labels)
+    game = wl.game(runpy.run_path(path)["rule"], valid=lambda n, s: n < 6 and s in allowed)
+    box = list(itertools.product(range(6), labels))
+    winners = frozenset(at for at in box if game.wins(*at))
+
+    def listed(winners):
+        return lambda n, s: (n, s) in winners
+
+    verdict = game.prove(listed(winners), **PATIENT)
+    assert verdict.status == "proved", verdict
+    wrong = rng.choice(box)
+    assert game.prove(listed(winners ^ {wrong}), **PATIENT).counterexample == wrong
