@@ -188,6 +188,8 @@ def test_a_refusal_has_no_frames_of_ours():
     assert frames(TypeError, lambda: euclid.wins(1.5, 2)) == []
     assert frames(TypeError, lambda: euclid.wins(m=1, n=2)) == []
     assert frames(TypeError, lambda: wl.game(misere=True)(3)) == []
+    assert frames(TypeError, lambda: wl.game(3)) == frames(TypeError, lambda: wl.Game(3)) == []
+    assert frames(TypeError, lambda: nim.using(valid=lambda: 0, misere=3)) == []
     assert frames(ValueError, lambda: euclid.wins(range(-1, 3), 2)) == []
     assert frames(wl.LimitError, lambda: euclid.wins(range(10**9), range(10**9))) == []
 

@@ -151,7 +151,7 @@ def test_possible_positions_may_be_far_away():
 def random_rule(rng, labels):
     lines = [f"def rule(n, s={labels[0]!r}):"]
     for label in labels * 2:
-        test = rng.choice(["s == {!r}", "s != {!r}", "s in [{!r}]", "s in {{{!r}, 7}}"])
+        test = rng.choice(["s == {!r}", "s != {!r}", "s in [{!r}]", "s in {{{!r}: 0, 7: 0}}"])
         k, (one, other) = rng.randint(1, 3), map(repr, rng.choices(labels, k=2))
         after = rng.choice([one, "s", f"({one} if n % 2 else {other})"])
         if None in labels:

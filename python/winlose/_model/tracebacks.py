@@ -37,6 +37,9 @@ def _is_deliberate(error: BaseException, last: TracebackType) -> bool:
 def shorten(error: BaseException) -> None:
     """Keeps the user's frames of an error that is a refusal of ours, or arose in their code."""
     entries = list(_entries(error.__traceback__))
+    caller = entries[0].tb_frame.f_back
+    if caller and is_ours(caller.f_code.co_filename):
+        return  # The outermost call needs these frames to judge by.
     kept = [entry for entry in entries if not _is_ours(entry)]
     if not _is_deliberate(error, entries[-1]):
         if not is_from_users_function(error):
