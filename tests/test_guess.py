@@ -57,7 +57,7 @@ def test_published_laws_are_found(name):
 
 def test_the_three_games_give_up_their_laws():
     golden = euclid.using(theorem=False).guess(range(40), range(40), **PATIENT)
-    assert "φ" in str(golden) and r"\varphi" in golden._repr_latex_()
+    assert "phi" in str(golden) and r"\varphi" in golden._repr_latex_()
     for at in [(165580141, 102334155), (102334155, 63245986), (10**50, 0), (7**80, 7**80)]:
         assert golden(*at) == euclid.wins(*at)
     assert peas.using(theorem=False).guess(range(9), range(9), **PATIENT).formula == "mine > theirs"
@@ -140,9 +140,9 @@ def test_a_guess_says_what_it_rests_on_and_survives_pickling():
 
 def test_a_guess_names_the_values_that_it_speaks_of():
     game = subtraction({2, 4, 7})
-    assert str(game.guess(range(100, 200), **PATIENT)).startswith("With n ≥ 100, the mover")
+    assert str(game.guess(range(100, 200), **PATIENT)).startswith("With n >= 100, the mover")
     assert str(game.guess(range(0, 300, 3), **PATIENT)).startswith(
-        "With n ∈ {0, 3, 6, …}, the mover"
+        "With n in {0, 3, 6, …}, the mover"
     )
 
 

@@ -143,7 +143,7 @@ def dividing(n):
 @pytest.mark.parametrize("coordinate", [3, range(3, 9)])
 def test_an_exception_arrives_as_itself(rule, coordinate):
     text = report(ZeroDivisionError, wl.game(rule).wins, coordinate)
-    assert "0 // n" in text and "the rule at the position 0" in text and "3 → 2 → 1 → 0" in text
+    assert "0 // n" in text and "the rule at the position 0" in text and "3 -> 2 -> 1 -> 0" in text
 
 
 @pytest.mark.parametrize("role", ["valid", "bound", "start"])
@@ -171,10 +171,10 @@ def test_an_unhashable_default():
 @pytest.mark.parametrize(
     "rule, options, cause",
     [
-        (lambda n: [(n + 1) % 3], {}, "play can loop: 2 → 0 → 1 → 2"),
+        (lambda n: [(n + 1) % 3], {}, "play can loop: 2 -> 0 -> 1 -> 2"),
         (lambda n: list(range(n)), {"misere": True}, "misère (at "),
-        (lambda n: [n - 1] if n else wl.WIN, {}, "wl.WIN: 2 → 1 → 0"),
-        (lambda n: [n - 1] if n else wl.DRAW, {}, "wl.DRAW: 2 → 1 → 0"),
+        (lambda n: [n - 1] if n else wl.WIN, {}, "wl.WIN: 2 -> 1 -> 0"),
+        (lambda n: [n - 1] if n else wl.DRAW, {}, "wl.DRAW: 2 -> 1 -> 0"),
     ],
 )
 def test_no_grundy_values(rule, options, cause):

@@ -122,7 +122,7 @@ def test_euclids_twin_has_the_moves_of_the_rust_rule():
 def test_grossmans_game_has_a_floor():
     verdict = grossman.prove(lambda m, n: abs(m * m - n * n) >= m * n)
     assert_proved(verdict)
-    assert "m, n ≥ 1" in str(verdict)
+    assert "m, n >= 1" in str(verdict)
 
 
 @pytest.mark.parametrize(("square", "status"), [(2, "proved"), (7, "proved"), (9, "refuted")])

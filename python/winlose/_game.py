@@ -170,7 +170,7 @@ class Game(Facade):
 
     @entry_point
     def outcome(self, *coords: object, masked: bool = False) -> Any:
-        """`WIN`, `DRAW` or `LOSS` for the player to move, or an int8 array of 1, 0 and −1.
+        """`WIN`, `DRAW` or `LOSS` for the player to move, or an int8 array of 1, 0 and -1.
 
         >>> from winlose.games import peas
         >>> peas.outcome(10, 10)
@@ -190,7 +190,7 @@ class Game(Facade):
 
     @entry_point
     def remoteness(self, *coords: object, masked: bool = False) -> Any:
-        """Plies to the end, the winner hurrying and the loser stalling; −1 for a draw.
+        """Plies to the end, the winner hurrying and the loser stalling; -1 for a draw.
 
         >>> from winlose.games import euclid
         >>> euclid.remoteness(25, 7)

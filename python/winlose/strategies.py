@@ -12,7 +12,7 @@ _Peas = tuple[int, int, frozenset[int]]
 
 
 def golden_interval(m: int, n: int) -> tuple[int, int]:
-    """Euclid: empty a pile if you can, else bring the ratio strictly between 1/φ and φ.
+    """Euclid: empty a pile if you can, else bring the ratio strictly between 1/phi and phi.
 
     >>> golden_interval(25, 7)
     (11, 7)

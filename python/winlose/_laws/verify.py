@@ -54,7 +54,7 @@ class _StrategyCheck:
             if not moves_first or self._reply(None):
                 self._try_all_defences()
         except _Refuted as refuted:
-            sentence = f"Refuted: after {line_of_play(self._line)}, {refuted}."
+            sentence = f"Refuted: after {line_of_play(self._line, arrow='→')}, {refuted}."
             return Verdict("refuted", sentence, self._line)
         if self._left_bound:
             return Verdict("unknown", "Unknown: no defence was found, but play leaves the bound.")

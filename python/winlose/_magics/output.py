@@ -11,6 +11,7 @@ from winlose._ask.solver import Solver
 from winlose._display.letters import letters
 from winlose._model import markup
 from winlose._model.question import Question
+from winlose._model.text import plainly
 
 _DPI = 144
 #: Pixels of the page to an inch of the figure.
@@ -23,7 +24,7 @@ def show(bundle: dict[str, Any], metadata: dict[str, Any] | None = None) -> None
 
 
 def say(sentence: str) -> None:
-    show({"text/plain": sentence, "text/html": markup.block(markup.words(sentence))})
+    show({"text/plain": plainly(sentence), "text/html": markup.block(markup.words(sentence))})
 
 
 def picture(

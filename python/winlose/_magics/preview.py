@@ -40,7 +40,8 @@ def preview(shell: Any, game: Game) -> None:
     if law is None:
         say(f"No law came quickly; try {game.name}.guess(...).")
     else:
-        say(str(law) if law._answers else f"{law} Here 1 is a win, 0 a draw and −1 a loss.")
+        key = "" if law._answers else " Here 1 is a win, 0 a draw and −1 a loss."
+        say(law._sentence() + key)
 
 
 @contextlib.contextmanager

@@ -1,10 +1,19 @@
 """Values in words, for messages and labels."""
 
 import math
+import re
 import reprlib
 from collections.abc import Sequence
+from typing import Self
 
+from .markup import block, words
 from .sum import Sum
+
+_SPELLINGS = str.maketrans(
+    {"≥": ">=", "≤": "<=", "≠": "!=", "−": "-", "→": "->", "∈": "in", "∉": "not in"}
+    | {"⌊": "floor(", "⌋": ")", "√": "sqrt", "φ": "phi", "⁻": "^-"}
+)
+_QUOTED = re.compile(r"""((?<!\w)(?:'[^']*'|"[^"]*"))""")
 
 
 class _Brief(reprlib.Repr):
@@ -51,18 +60,35 @@ def size(bytes_: int) -> str:
     return "over 1000 PB"
 
 
-def line_of_play(line: Sequence[object], length: int | None = None) -> str:
+def line_of_play(line: Sequence[object], length: int | None = None, arrow: str = "->") -> str:
     """Positions joined by arrows. Of a long line, `line` may hold just the two ends."""
     length = len(line) if length is None else length
     if length <= 10:
-        return " → ".join(map(brief, line))
-    return " → ".join([*map(brief, line[:5]), "…", *map(brief, line[-3:])])
+        return f" {arrow} ".join(map(brief, line))
+    return f" {arrow} ".join([*map(brief, line[:5]), "…", *map(brief, line[-3:])])
+
+
+def plainly(text: str) -> str:
+    """With our symbols spelled out, as cp1252 lacks them. A position's strings stay as they are."""
+    parts = _QUOTED.split(text)
+    for i in range(0, len(parts), 2):
+        part = re.sub(r"√(\d+)", r"√(\1)", re.sub(r"(?<=\d)√", "·√", parts[i]))
+        parts[i] = part.replace("⁻¹", "⁻1").translate(_SPELLINGS)
+    return "".join(parts)
 
 
 class Words(str):
-    """Text that shows at the prompt without quotes."""
+    """Text that shows at the prompt without quotes, and in a notebook with its symbols."""
 
-    __slots__ = ()
+    _with_symbols: str
+
+    def __new__(cls, text: str) -> Self:
+        self = super().__new__(cls, plainly(text))
+        self._with_symbols = text
+        return self
+
+    def _repr_html_(self) -> str:
+        return block(words(self._with_symbols, "white-space:pre-wrap"))
 
     def __repr__(self) -> str:
         return str(self)

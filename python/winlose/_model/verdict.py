@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from .line import Line
 from .markup import AMBER, FAINT, GREEN, RED, panel, tag, words
+from .text import plainly
 
 _LOOKS = {"holds": ("✓", GREEN), "proved": ("∎", GREEN), "refuted": ("✗", RED)}
 
@@ -49,12 +50,15 @@ class Verdict:
         return self.status in ("holds", "proved")
 
     def __repr__(self) -> str:
+        return plainly(self._text())
+
+    def _text(self) -> str:
         shown = () if self.status == "refuted" else self.obligations
         return "\n".join([self._sentence, *(f"  {o.status}: {o.statement}" for o in shown)])
 
     def _repr_html_(self) -> str:
         mark, colour = _LOOKS.get(self.status, ("?", AMBER))
-        sentence, *steps = repr(self).split("\n")
+        sentence, *steps = self._text().split("\n")
         body = words(sentence) + "".join(words(step, f"margin:0;{FAINT}") for step in steps)
         if isinstance(self.counterexample, Line):
             body += self.counterexample._repr_html_() or ""

@@ -66,7 +66,7 @@ def _wythoff_moves_to(_: int, a: int, b: int) -> _Moves:
 
 
 @on_heaps(
-    theorem="the losing pairs are (⌊rφ⌋, ⌊rφ⌋ + r) for r = 0, 1, 2, … (W. Wythoff, 1907).",
+    theorem="the losing pairs are (⌊r·φ⌋, ⌊r·φ⌋ + r) for r = 0, 1, 2, … (W. Wythoff, 1907).",
     formula=Formula(
         lambda a, b: b != _partner(a),
         _wythoff_moves_to,
@@ -127,7 +127,7 @@ def _fibonacci_moves_to(_: int, n: int, limit: int) -> _Moves:
 )
 def fibonacci_nim(n: int, limit: int) -> _Moves:
     """One heap. Take from 1 to `limit` stones; the next limit is twice what you took.
-    A game starts at (n, n − 1).
+    A game starts at (n, n - 1).
 
     >>> fibonacci_nim.using(start=lambda n: (n, n - 1)).wins(range(2, 9))
     array([False, False,  True, False,  True,  True, False])

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from winlose._model.question import WINS, question_named
-from winlose._model.text import brief, count
+from winlose._model.text import brief, count, plainly
 
 from .forms import Style, write
 from .tree import Constant, Coordinate, Node, Operation, evaluator
@@ -134,6 +134,9 @@ class Guess:
         )
 
     def __repr__(self) -> str:
+        return plainly(self._sentence())
+
+    def _sentence(self) -> str:
         before, law, after = self._parts("words")
         return f"{before} {law}".rstrip() + after
 
