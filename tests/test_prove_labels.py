@@ -1,6 +1,7 @@
 """Proofs where a coordinate is not an integer, and where no position is possible."""
 
 import itertools
+import math
 import random
 import runpy
 
@@ -111,6 +112,18 @@ def test_a_default_that_the_rule_never_names():
     assert verdict.counterexample == (1, None)
     verdict = game.prove(lambda n, last: n > 0 and abs(last - 1) > 0, **PATIENT)
     assert verdict.status == "proved" and "not where last is no integer" in str(verdict)
+
+
+def test_an_infinite_default_leaves_the_proof_for_integers():
+    game = wl.game(lambda n, most=math.inf: [(n - 1, 0)] if min(n, most) else [])
+    verdict = game.prove(lambda n, most: n > 0 and most > 0, **PATIENT)
+    assert verdict.status == "proved" and "not where most is no integer" in str(verdict)
+    assert not game.prove(lambda n, most: n > 0 and most > 0 and most < 10**9, **PATIENT)
+
+
+def test_a_turn_that_the_rule_never_names():
+    game = wl.game(lambda n, turn: [(0, "left")] if turn != "left" else [])
+    assert game.prove(lambda n, turn: False).status == "refuted"
 
 
 def test_a_label_that_is_compared_with_a_copy():

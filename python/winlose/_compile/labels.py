@@ -61,7 +61,7 @@ class Kinds(list[Kind]):
         """Until the rule has been read, a default string or bool is taken to mean no integers."""
         kinds = cls(Kind() for _ in range(arity))
         for kind, default in zip(kinds, defaults, strict=False):
-            if type(default) is not int:
+            if type(default) is bool or not isinstance(default, int):
                 kind.labels = [False, True] if type(default) is bool else [default]
                 kind.has_integers = type(default) not in (str, bool)
         return kinds
@@ -100,7 +100,9 @@ class Kinds(list[Kind]):
         """Drops the integers of a coordinate that play keeps among its labels."""
         for i in self.tagged:
             kind = self[i]
-            is_unread = kind.gets_label and not any(_reads(p, Var(i)) for p in programs)
+            # Beside a lone label, the integers stand for whatever else the rule may be given.
+            is_listed = kind.gets_label and len(kind.labels) > 1
+            is_unread = is_listed and not any(_reads(p, Var(i)) for p in programs)
             kind.has_integers = kind.gets_integer or not (kind.is_flag or is_unread)
             if kind.is_flag and kind.has_integers:
                 kind.labels = []

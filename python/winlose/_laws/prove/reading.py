@@ -41,7 +41,7 @@ class Reading:
     claim: Function
     #: Filled in as the code is read.
     kinds: Kinds
-    #: The labels at which the claim could not be read, so that the proof is for integers alone.
+    #: The labels at which the code could not be read, so that the proof is for integers alone.
     left_out: Kinds | None = None
 
     def programs(self) -> tuple[Program, Program]:
@@ -58,7 +58,8 @@ class Reading:
             return self._with_every_label()
         except Unknown as unknown:
             is_closed = not any(kinds[i].gets_label for i in kinds.tagged)
-            if isinstance(unknown, _UnreadClaim) and kinds.tagged and is_closed:
+            is_infinity = all(type(label) is float for kind in kinds for label in kind.labels)
+            if kinds.tagged and is_closed and (is_infinity or isinstance(unknown, _UnreadClaim)):
                 return self._for_integers()
             for kind, has_integers in zip(kinds, presumed, strict=True):
                 kind.has_integers = has_integers
@@ -70,7 +71,7 @@ class Reading:
                 return self._translated(self.kinds)
 
     def _for_integers(self) -> tuple[Program, Program]:
-        """A claim may do arithmetic on a coordinate that is None only before the first move."""
+        """For arithmetic on a coordinate that is None or infinite only before the first move."""
         self.left_out, self.kinds = self.kinds, _Integers(Kind() for _ in self.kinds)
         return self._with_every_label()
 
