@@ -1,6 +1,5 @@
 """Testing a strategy against every defence."""
 
-import inspect
 from collections.abc import Iterator
 
 from winlose._ask.play import END, Player, footprint
@@ -12,7 +11,7 @@ from winlose._model.sum import is_sum, map_parts
 from winlose._model.text import brief, count, line_of_play
 from winlose._model.verdict import Verdict
 from winlose._rule.options import Function
-from winlose._rule.signature import call, require_function
+from winlose._rule.signature import call, require_function, signature_of
 
 
 class _Refuted(Exception):
@@ -55,7 +54,7 @@ class _StrategyCheck:
             if not moves_first or self._reply(None):
                 self._try_all_defences()
         except _Refuted as refuted:
-            sentence = f"Refuted: after {line_of_play(self._line)}, {refuted}."
+            sentence = f"Refuted: after {line_of_play(self._line, arrow='→')}, {refuted}."
             return Verdict("refuted", sentence, self._line)
         if self._left_bound:
             return Verdict("unknown", "Unknown: no defence was found, but play leaves the bound.")
@@ -151,7 +150,7 @@ class _StrategyCheck:
 
 def wants_previous(strategy: Function) -> bool:
     try:
-        parameter = inspect.signature(strategy).parameters.get("previous")
+        parameter = signature_of(strategy).parameters.get("previous")
     except (TypeError, ValueError):
         return False
     return parameter is not None and parameter.kind is parameter.KEYWORD_ONLY
