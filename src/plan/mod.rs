@@ -11,6 +11,8 @@ mod tests;
 mod window;
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::budget::{Budget, Meter};
@@ -18,7 +20,7 @@ use crate::rules::Outcome;
 use crate::search::MAX_DEPTH;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, RankedRules, Stride};
+use crate::structure::{Bounds, Families, RankedRules, Shape, Stride};
 use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
@@ -52,6 +54,8 @@ pub trait Source {
 
 /// What compiled rules offer besides.
 pub trait NativeRules {
+    /// The rule's moves, for the positions in a region.
+    fn families(&self, region: &Bounds) -> Families;
     /// Whether some move leaves a sum.
     fn splits(&self) -> bool;
     /// Forgets the line of play at which the search was cut short, and gives its length.
@@ -119,6 +123,7 @@ struct Request<'a> {
     asked: Option<(&'a Grid<'a>, Bounds)>,
     buffer: Buffer<'a>,
     route: &'a mut Route,
+    shape: OnceCell<Rc<Shape>>,
 }
 
 /// Fills the buffer by the first method that costs less than the search, or else by the search.
@@ -131,7 +136,14 @@ pub fn solve(
     meter: &mut Meter,
 ) -> Result<()> {
     let (forced, asked) = (route.forced.clone(), grid.map(|grid| (grid, grid.bounds())));
-    let request = &mut Request { source, query, asked, buffer: buffer.reborrow(), route };
+    let request = &mut Request {
+        source,
+        query,
+        asked,
+        buffer: buffer.reborrow(),
+        route,
+        shape: OnceCell::new(),
+    };
     let is_free = forced.is_none();
     let mut may_be_small = is_free && source.native().is_some() && request.table_kind().is_some();
     for method in
@@ -168,6 +180,13 @@ impl Request<'_> {
         self.note(method.name(), false, "a short search had the answer first");
         self.note(SEARCH, true, methods::SEARCHED);
         Ok(())
+    }
+
+    /// The families of a compiled rule, and the box and order that they give this question.
+    fn shape(&self) -> Option<Rc<Shape>> {
+        let (rules, (_, asked)) = (self.source.native()?, self.asked.as_ref()?);
+        let read = || Rc::new(Shape::new(asked, |region| rules.families(region)));
+        Some(self.shape.get_or_init(read).clone())
     }
 
     /// What a table would hold. Who wins a game that splits follows from its Grundy values.
