@@ -149,7 +149,7 @@ def test_a_sweep_hands_loops_to_the_search():
 
 def test_a_users_rule_gets_its_period_once_that_is_proved():
     game = forced(wl.game(take), "period")
-    with pytest.raises(Declined, match="none has been proved"):
+    with pytest.raises(Declined, match="not been proved"):
         game.wins(5)
     assert game.period().period == 7
     assert_agrees(game, naive(take), "grundy", LINE)
