@@ -29,6 +29,7 @@ mod sweep;
 pub mod store;
 
 pub mod value;
+mod vector;
 
 pub mod rules;
 mod structure;

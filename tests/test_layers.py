@@ -36,7 +36,7 @@ RUST_LAYERS = [
     "store",
     "value",
     "structure rules",
-    "budget key number stop",
+    "budget key number stop vector",
 ]
 MAY_LOOK_INSIDE_A_GAME = {"_game.py", "_ask/solver.py"}
 

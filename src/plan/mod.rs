@@ -253,6 +253,6 @@ impl Request<'_> {
     /// Answers from a table that covers the question. False if it lacks some cell.
     fn copy(&mut self, table: &Dense, meter: &mut Meter) -> Result<bool> {
         let (grid, _) = self.asked.as_ref().expect("a table was offered for the grid");
-        table.copy(self.query.question, grid, self.buffer.reborrow(), meter)
+        self.query.copy(table, grid, self.buffer.reborrow(), meter)
     }
 }

@@ -87,11 +87,17 @@ impl<'a> Buffer<'a> {
         Ok(())
     }
 
-    /// Changes cells of any other question in bulk.
-    pub fn update(&mut self, cells: &Range<usize>, change: impl FnOnce(&mut [i64])) {
-        if let Cells::Words(words) = &mut self.values {
-            change(&mut words[cells.start - self.first..cells.end - self.first]);
+    /// Cells of any other question, to be written in bulk.
+    pub fn words(&mut self, cells: &Range<usize>) -> &mut [i64] {
+        match &mut self.values {
+            Cells::Words(words) => &mut words[cells.start - self.first..cells.end - self.first],
+            Cells::Bytes(_) => unreachable!("only outcomes are bytes"),
         }
+    }
+
+    /// The gaps of these cells, if there may be any.
+    pub fn gaps(&mut self, cells: &Range<usize>) -> Option<&mut [u8]> {
+        Some(&mut self.gaps.as_mut()?[cells.start - self.first..cells.end - self.first])
     }
 
     /// Cells of a question about the outcome, to be written in bulk.

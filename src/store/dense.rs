@@ -1,19 +1,35 @@
 //! Values stored by coordinates, for the questions that need most of a box.
 
+use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI8, AtomicI32};
+use std::sync::atomic::{AtomicI8, AtomicI16, AtomicI32, AtomicU64};
+
+use std::thread::{self, ThreadId};
 
 use memmap2::MmapMut;
-use smallvec::SmallVec;
 
-use super::{Buffer, Grid, Lane, Run, Unpacker, fill_runs};
+use super::bits_at;
+use super::cell::{Cell, IMPOSSIBLE, UNSOLVED, Width};
 use crate::budget::{Budget, Meter};
-use crate::stop::{Gap, Result, Stop};
+use crate::stop::{Result, Stop};
 use crate::structure::Space;
-use crate::value::{Grundy, Kind, Question, WhoWins};
+use crate::value::{Kind, WhoWins};
+use crate::vector::vectorised;
 
-/// The code of a cell that has no value. Draws and values that a loop or a bound touches get none.
-const UNSOLVED: i32 = 0;
+/// Cells that are read at a time: their codes stay in the fastest cache.
+pub(super) const BATCH: usize = 2048;
+/// Cells that a thread packs at a time, whose bits fill whole pages.
+const PIECE: usize = 1 << 21;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Cells(Width),
+    /// A bit for each cell, set where the mover loses. Every cell is solved.
+    Losses,
+    /// Those bits, then as many for the wins. An impossible position has both.
+    LossesAndWins,
+}
 
 pub struct Dense {
     pub space: Space,
@@ -21,14 +37,31 @@ pub struct Dense {
     memory: MmapMut,
     /// The same memory, for the threads that share the table to write through.
     address: usize,
-    /// It holds a bit for each cell, set where the mover loses, and every cell is solved.
-    is_packed: bool,
+    form: Form,
+    /// A question on another thread cannot tell whether the table is still being swept.
+    maker: ThreadId,
+}
+
+/// The code of a cell with these bits.
+#[inline(always)]
+fn code_of_bits(loses: bool, wins: bool) -> i32 {
+    if loses & wins { IMPOSSIBLE } else { i32::from(wins) - i32::from(loses) }
 }
 
 impl Dense {
-    /// An empty table, charged to the budget.
+    /// An empty table whose cells hold any value of the kind, charged to the budget.
     pub fn new(space: Space, kind: &'static Kind, budget: &Budget) -> Result<Self> {
-        Self::allocate(space.volume() * kind.cell_bytes, space, kind, false, budget)
+        Self::narrow(space, kind, kind.cell_bytes, budget)
+    }
+
+    /// One with cells of 1, 2 or 4 bytes. See [`Width`] and [`Dense::widened`].
+    pub fn narrow(
+        space: Space,
+        kind: &'static Kind,
+        bytes: usize,
+        budget: &Budget,
+    ) -> Result<Self> {
+        Self::allocate(space, kind, Form::Cells(Width::new(kind, bytes)), budget)
     }
 
     /// A table of outcomes whose bits `solve` sets. Rows of the space must be whole words.
@@ -37,51 +70,71 @@ impl Dense {
         budget: &Budget,
         solve: impl FnOnce(&mut [u64]) -> Result<()>,
     ) -> Result<Self> {
-        let words = space.volume() / 64 + 1;
-        let table =
-            Self::allocate(8 * words, space, const { &Kind::of::<WhoWins>() }, true, budget)?;
-        // SAFETY: the mapping is this long, aligned to a page, zeroed, and not yet shared.
-        solve(unsafe { std::slice::from_raw_parts_mut(table.address as *mut u64, words) })?;
+        let mut table =
+            Self::allocate(space, const { &Kind::of::<WhoWins>() }, Form::Losses, budget)?;
+        solve(bytemuck::cast_slice_mut(&mut table.memory))?;
         Ok(table)
     }
 
-    fn allocate(
-        bytes: usize,
-        space: Space,
-        kind: &'static Kind,
-        is_packed: bool,
-        budget: &Budget,
-    ) -> Result<Self> {
+    fn allocate(space: Space, kind: &'static Kind, form: Form, budget: &Budget) -> Result<Self> {
+        let bytes = match form {
+            Form::Cells(width) => space.volume() * width.bytes,
+            Form::Losses => 8 * Self::words(&space),
+            Form::LossesAndWins => 16 * Self::words(&space),
+        };
         budget.charge(bytes)?;
         let mut memory = MmapMut::map_anon(bytes).map_err(|_| Stop::Memory)?;
         #[cfg(target_os = "linux")]
         if bytes >= 4 << 20 {
             let _ = memory.advise(memmap2::Advice::HugePage);
         }
-        Ok(Self { space, kind, address: memory.as_mut_ptr() as usize, memory, is_packed })
+        Ok(Self {
+            space,
+            kind,
+            address: memory.as_mut_ptr() as usize,
+            memory,
+            form,
+            maker: thread::current().id(),
+        })
+    }
+
+    /// For a bit a cell, with one to spare.
+    fn words(space: &Space) -> usize {
+        space.volume().div_ceil(64) + 1
     }
 
     pub fn bytes(&self) -> usize {
         self.memory.len()
     }
 
+    /// `None` if the table is packed into bits.
+    pub fn width(&self) -> Option<Width> {
+        if let Form::Cells(width) = self.form { Some(width) } else { None }
+    }
+
     /// Where the cells of a table that is not packed lie.
     pub fn address(&self) -> usize {
-        assert!(!self.is_packed);
+        assert!(self.width().is_some());
         self.address
     }
 
     /// The codes of a table of outcomes that is not packed.
     pub fn outcomes(&self) -> &[AtomicI8] {
-        assert!(self.kind.cell_bytes == 1 && !self.is_packed);
+        assert!(self.width().is_some_and(|width| width.bytes == 1));
         self.view()
     }
 
-    /// The memory as atomic integers, or as the words of a packed table, which no longer change.
+    pub fn cells_mut<T: Cell>(&mut self) -> &mut [T] {
+        assert!(self.width().is_some_and(|width| width.bytes == size_of::<T>()));
+        bytemuck::cast_slice_mut(&mut self.memory)
+    }
+
+    /// The memory as integers: atomic ones, except for reading in bulk.
     #[inline(always)]
     fn view<T>(&self) -> &[T] {
-        // SAFETY: the mapping is aligned to a page and lives as long as `self`; `T` is one of the
-        // integer types above, for which all bits are valid.
+        // SAFETY: the mapping is aligned to a page and lives as long as `self`; `T` is an integer
+        // type, for which all bits are valid. Bulk reads follow the question's own sweep. Another
+        // question may be writing, but as for generated code, only whole cells that were unsolved.
         unsafe {
             std::slice::from_raw_parts(self.address as *const T, self.bytes() / size_of::<T>())
         }
@@ -89,12 +142,17 @@ impl Dense {
 
     #[inline(always)]
     fn code(&self, cell: usize) -> i32 {
-        if self.is_packed {
-            1 - 2 * (self.view::<u64>()[cell / 64] >> (cell % 64) & 1) as i32
-        } else if self.kind.cell_bytes == 1 {
-            self.view::<AtomicI8>()[cell].load(Relaxed).into()
-        } else {
-            self.view::<AtomicI32>()[cell].load(Relaxed)
+        let bit = |plane: usize| {
+            self.view::<AtomicU64>()[plane + cell / 64].load(Relaxed) >> (cell % 64) & 1 == 1
+        };
+        match self.form {
+            Form::Losses => 1 - 2 * i32::from(bit(0)),
+            Form::LossesAndWins => code_of_bits(bit(0), bit(Self::words(&self.space))),
+            Form::Cells(width) => width.code(match width.bytes {
+                1 => self.view::<AtomicI8>()[cell].load(Relaxed).into(),
+                2 => self.view::<AtomicI16>()[cell].load(Relaxed).into(),
+                _ => self.view::<AtomicI32>()[cell].load(Relaxed),
+            }),
         }
     }
 
@@ -105,113 +163,202 @@ impl Dense {
         (code != UNSOLVED).then_some(code)
     }
 
-    /// False if the position is outside the table.
+    /// False if the position is outside the table, or the code too large for its cells.
     #[inline(always)]
     pub(super) fn put(&self, position: &[i64], code: i32) -> bool {
-        let Some(cell) = self.space.cell(position) else { return false };
-        match self.kind.cell_bytes {
-            _ if self.is_packed => {}
-            1 => self.view::<AtomicI8>()[cell].store(code as i8, Relaxed),
-            _ => self.view::<AtomicI32>()[cell].store(code, Relaxed),
+        self.space.cell(position).is_some_and(|cell| self.set(cell, code))
+    }
+
+    #[inline(always)]
+    fn set(&self, cell: usize, code: i32) -> bool {
+        let mark = |plane: usize| {
+            self.view::<AtomicU64>()[plane + cell / 64].fetch_or(1 << (cell % 64), Relaxed);
+        };
+        match self.form {
+            Form::Losses => {}
+            Form::LossesAndWins => {
+                (code < 0).then(|| mark(0));
+                (code != -1).then(|| mark(Self::words(&self.space)));
+            }
+            Form::Cells(width) => match (width.cell(code), width.bytes) {
+                (None, _) => return false,
+                (Some(held), 1) => self.view::<AtomicI8>()[cell].store(held as i8, Relaxed),
+                (Some(held), 2) => self.view::<AtomicI16>()[cell].store(held as i16, Relaxed),
+                (Some(held), _) => self.view::<AtomicI32>()[cell].store(held, Relaxed),
+            },
         }
         true
     }
 
-    /// Copies the values of a table that lies inside this one.
+    /// The bits of the losses, if the table is packed and these cells are all wins and losses.
+    pub(super) fn losses(&self, cells: Range<usize>) -> Option<&[u64]> {
+        self.width().is_none().then_some(())?;
+        let (losses, wins) = self.view::<u64>().split_at(Self::words(&self.space));
+        let is_decided = |cell: usize| {
+            (bits_at(losses, cell) ^ bits_at(wins, cell)).trailing_ones() as usize
+                >= (cells.end - cell).min(64)
+        };
+        (wins.is_empty() || cells.clone().step_by(64).all(is_decided)).then_some(losses)
+    }
+
+    /// The codes of the cells `first`, `first + step`, …
+    pub(super) fn read(&self, first: usize, step: isize, codes: &mut [i32]) {
+        match self.form {
+            _ if step == -1 => {
+                self.read(first + 1 - codes.len(), 1, codes);
+                vectorised(
+                    #[inline(always)]
+                    || codes.reverse(),
+                );
+            }
+            Form::Cells(width) => match width.bytes {
+                1 => read_cells::<i8>(self.view(), width, first, step, codes),
+                2 => read_cells::<i16>(self.view(), width, first, step, codes),
+                _ => read_cells::<i32>(self.view(), width, first, step, codes),
+            },
+            _ => {
+                let (losses, wins) = self.view::<u64>().split_at(Self::words(&self.space));
+                read_bits(losses, wins, first, step, codes);
+            }
+        }
+    }
+
+    /// Copies the values of a table that lies inside this one, where they fit its cells.
     pub fn take_over(&self, old: &Self, meter: &mut Meter) -> Result<()> {
         let bounds = old.space.bounds();
-        let (rows, length) = old.space.rows(&bounds);
-        let (inner, step) = old.space.inner_axis();
-        for mut position in rows {
-            for _ in 0..length {
-                if let Some(code) = old.get(&position) {
-                    self.put(&position, code);
-                }
-                position[inner] += step;
-                meter.tick(1)?;
-            }
+        let (rows, length) = self.space.rows(&bounds);
+        let (inner, direction) = self.space.inner_axis();
+        let step = (old.space.axes()[inner].stride * direction) as isize;
+        for row in rows {
+            let [to, from] = [self, old].map(|table| table.space.cell(&row).expect("it is inside"));
+            self.take_line(to..to + length, old, (from, step), meter)?;
         }
         Ok(())
     }
 
-    /// Answers for a grid that lies in the table. False if some cell is unsolved.
-    pub fn copy(
+    fn take_line(
         &self,
-        question: Question,
-        grid: &Grid,
-        buffer: Buffer,
+        cells: Range<usize>,
+        old: &Self,
+        (from, step): (usize, isize),
         meter: &mut Meter,
-    ) -> Result<bool> {
-        let is_outcome = question.is_about_outcome();
-        let answers = if is_outcome { question.loss_and_win() } else { [0; 2] };
-        let (impossible, least_win) =
-            (self.kind.impossible(), 1 + i32::from(self.kind.is::<Grundy>()));
-        let unpacker = (self.is_packed && grid.cells() > 256).then(|| Unpacker::new(answers));
-        let is_whole = AtomicBool::new(true);
-        fill_runs(grid, buffer, meter, |run, buffer, _| {
-            let line = self.line_of(run);
-            match (line, &unpacker) {
-                _ if !is_whole.load(Relaxed) => return Ok(()),
-                (Some((first, 1)), Some(unpacker)) => {
-                    unpacker.unpack(self.view(), first, buffer.bytes(&run.cells));
-                    return Ok(());
-                }
-                (Some(line), _) if self.copy_outcomes(line, answers, run, buffer) => return Ok(()),
-                _ => {}
+    ) -> Result<()> {
+        let mut codes = vec![UNSOLVED; cells.len().min(BATCH)];
+        for done in (0..cells.len()).step_by(BATCH) {
+            let codes = &mut codes[..BATCH.min(cells.len() - done)];
+            old.read(from.wrapping_add_signed(done as isize * step), step, codes);
+            for (cell, &code) in (cells.start + done..).zip(&*codes) {
+                (code != UNSOLVED).then(|| self.set(cell, code));
             }
-            let mut put = |cell, code| match code {
-                UNSOLVED => {
-                    is_whole.store(false, Relaxed);
-                    buffer.put(cell, Ok(0))
-                }
-                _ if code == impossible => buffer.put(cell, Err(Gap::Impossible)),
-                _ if is_outcome => {
-                    buffer.put(cell, Ok(answers[usize::from(code >= least_win)].into()))
-                }
-                _ => buffer.put(cell, Ok(code.into())),
-            };
-            match line {
-                Some((first, step)) => run.cells.clone().zip(0..).try_for_each(|(cell, i)| {
-                    put(cell, self.code(first.wrapping_add_signed(i * step)))
-                }),
-                None => run.each(|cell, at| put(cell, self.get(at).unwrap_or(UNSOLVED))),
-            }?;
-            buffer.update(&run.cells, |codes| (self.kind.decode)(question.index, codes));
+            meter.tick(1 + codes.len() / 16)?;
+        }
+        Ok(())
+    }
+
+    /// The table in cells twice as wide, with the values of the first `solved`. It takes this one's
+    /// place in the budget. `None` if no cells are wider.
+    pub fn widened(&self, solved: usize, meter: &mut Meter) -> Result<Option<Self>> {
+        let Some(width) = self.width().filter(|width| width.bytes < self.kind.cell_bytes) else {
+            return Ok(None);
+        };
+        meter.budget.refund(self.bytes());
+        let wider = Self::narrow(self.space.clone(), self.kind, 2 * width.bytes, meter.budget)?;
+        wider.take_line(0..solved, self, (0, 1), meter)?;
+        Ok(Some(wider))
+    }
+
+    /// A large table of outcomes in two bits a cell, if it has bytes and the budget has room.
+    /// This one's memory goes back to the system, whoever still holds it: it may read as unsolved.
+    pub(super) fn moved_into_bits(&self, meter: &mut Meter) -> Result<Option<Self>> {
+        let has_bytes = self.kind.is::<WhoWins>() && self.width().is_some();
+        if !has_bytes || self.bytes() < PIECE || self.maker != thread::current().id() {
+            return Ok(None);
+        }
+        let (space, form) = (self.space.clone(), Form::LossesAndWins);
+        let Ok(mut table) = Self::allocate(space, self.kind, form, meter.budget) else {
+            return Ok(None);
+        };
+        let words: &mut [u64] = bytemuck::cast_slice_mut(&mut table.memory);
+        let (losses, wins) = words.split_at_mut(Self::words(&self.space));
+        let planes = losses.chunks_mut(PIECE / 64).zip(wins.chunks_mut(PIECE / 64));
+        let pieces = Mutex::new(self.view::<i8>().chunks(PIECE).zip(planes));
+        let take = || pieces.lock().expect("taking a piece does not panic").next();
+        meter.on_all_threads(&|meter| {
+            while let Some((cells, (losses, wins))) = take() {
+                pack(cells, losses, wins);
+                meter.tick(cells.len() / 256)?;
+            }
             Ok(())
         })?;
-        Ok(is_whole.into_inner())
+        // SAFETY: the sweep is over, and each cell stays as it is or becomes `UNSOLVED`.
+        #[cfg(unix)]
+        let _ = unsafe { self.memory.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+        meter.budget.refund(self.bytes());
+        Ok(Some(table))
     }
+}
 
-    /// The first cell of a run, and the step to the next, if that is always the same.
-    fn line_of(&self, run: &Run) -> Option<(usize, isize)> {
-        let at =
-            |offset| SmallVec::<[i64; 8]>::from_iter(run.lanes.iter().map(|lane| lane.at(offset)));
-        let cell = |offset| self.space.cell(&at(offset));
-        let is_line =
-            run.cells.len() > 1 && run.lanes.iter().all(|lane| matches!(lane, Lane::Steps { .. }));
-        is_line.then_some(())?;
-        Some((cell(0)?, cell(1)?.wrapping_sub(cell(0)?) as isize))
+fn pack(cells: &[i8], losses: &mut [u64], wins: &mut [u64]) {
+    let (whole, rest) = cells.as_chunks::<64>();
+    let last = std::array::from_fn(|i| rest.get(i).copied().unwrap_or(0));
+    for (cells, (losses, wins)) in whole.iter().chain([&last]).zip(losses.iter_mut().zip(wins)) {
+        // A product gathers the top bits of eight bytes. Only wins and losses are odd.
+        let bits = |top: fn(u64) -> u64| {
+            u64::from_le_bytes(bytemuck::cast::<_, [[u8; 8]; 8]>(*cells).map(|eight| {
+                let tops = top(u64::from_le_bytes(eight)) & 0x8080_8080_8080_8080;
+                (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
+            }))
+        };
+        (*losses, *wins) = (bits(|eight| eight), bits(|eight| eight ^ eight << 7));
     }
+}
 
-    /// Copies a line in bulk. False unless the table has bytes, and these are all wins and losses.
-    fn copy_outcomes(
-        &self,
-        (first, step): (usize, isize),
-        [loss, win]: [i8; 2],
-        run: &Run,
-        buffer: &mut Buffer,
-    ) -> bool {
-        if self.is_packed || self.kind.cell_bytes > 1 {
-            return false;
+fn read_cells<T: Cell>(cells: &[T], width: Width, first: usize, step: isize, codes: &mut [i32]) {
+    if step != 1 {
+        for (i, code) in codes.iter_mut().enumerate() {
+            *code = cells[first.wrapping_add_signed(i as isize * step)].into();
         }
-        let out = buffer.bytes(&run.cells);
-        let (codes, mut cell) = (self.view::<AtomicI8>(), first);
-        for answer in out.iter_mut() {
-            *answer = codes[cell].load(Relaxed);
-            cell = cell.wrapping_add_signed(step);
-        }
-        let all_odd = out.iter().fold(1, |odd, code| odd & code) == 1;
-        out.iter_mut().for_each(|code| *code = if *code > 0 { win } else { loss });
-        all_odd
     }
+    vectorised(
+        #[inline(always)]
+        move || {
+            if step == 1 {
+                let cells = &cells[first..first + codes.len()];
+                codes
+                    .iter_mut()
+                    .zip(cells)
+                    .for_each(|(code, &cell)| *code = width.code(cell.into()));
+            } else {
+                codes.iter_mut().for_each(|code| *code = width.code(*code));
+            }
+        },
+    );
+}
+
+/// With no `wins`, every cell that is not lost is won.
+fn read_bits(losses: &[u64], wins: &[u64], first: usize, step: isize, codes: &mut [i32]) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            if step != 1 {
+                for (i, code) in codes.iter_mut().enumerate() {
+                    let cell = first.wrapping_add_signed(i as isize * step);
+                    let lost = losses[cell / 64];
+                    let won = wins.get(cell / 64).map_or(!lost, |&won| won);
+                    *code = code_of_bits(lost >> (cell % 64) & 1 == 1, won >> (cell % 64) & 1 == 1);
+                }
+                return;
+            }
+            for (cell, codes) in (first..).step_by(32).zip(codes.chunks_mut(32)) {
+                let lost = bits_at(losses, cell) as u32;
+                let won = if wins.is_empty() { !lost } else { bits_at(wins, cell) as u32 };
+                let all: [i32; 32] =
+                    std::array::from_fn(|i| code_of_bits(lost & 1 << i != 0, won & 1 << i != 0));
+                match codes.first_chunk_mut() {
+                    Some(whole) => *whole = all,
+                    None => codes.copy_from_slice(&all[..codes.len()]),
+                }
+            }
+        },
+    );
 }

@@ -24,6 +24,7 @@ impl Axis {
     }
 }
 
+#[derive(Clone)]
 pub struct Space {
     axes: Vec<Axis>,
     /// From the innermost axis outwards.

@@ -7,6 +7,7 @@ mod remoteness;
 
 use crate::rules::Outcome;
 use crate::stop::Result;
+use crate::vector::vectorised;
 pub use grundy::{Grundy, Mex, Nimber};
 pub use negamax::{Arithmetic, Negamax, Span};
 pub use outcome::WhoWins;
@@ -85,8 +86,8 @@ pub struct Kind {
     pub cell_bytes: usize,
     /// The code of a position where the game is over, in normal or misère play, if it has one.
     pub code_at_end: fn(Outcome, bool) -> Option<i32>,
-    /// Turns codes into the answers to the question with this index. Zeros stay as they are.
-    pub decode: fn(usize, &mut [i64]),
+    /// Turns codes into the answers to the question with this index. The least integer gives 0.
+    pub decode: fn(usize, &[i32], &mut [i64]),
 }
 
 impl Kind {
@@ -96,10 +97,16 @@ impl Kind {
             backup: V::BACKUP,
             cell_bytes: V::CELL_BYTES,
             code_at_end: |result, misere| V::to_cell(V::at_end(result, misere).ok()?),
-            decode: |index, cells| {
-                for cell in cells.iter_mut().filter(|cell| **cell != 0) {
-                    *cell = V::answer(index, V::from_cell(*cell as i32)).expect("a cell is exact");
-                }
+            decode: |index, codes, answers| {
+                vectorised(
+                    #[inline(always)]
+                    move || {
+                        for (answer, &code) in answers.iter_mut().zip(codes) {
+                            let known = (code != i32::MIN).then(|| V::from_cell(code));
+                            *answer = known.and_then(|known| V::answer(index, known)).unwrap_or(0);
+                        }
+                    },
+                );
             },
         }
     }

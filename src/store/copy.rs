@@ -1,0 +1,158 @@
+//! Copying answers out of a dense table, on all threads.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::cell::{IMPOSSIBLE, UNSOLVED};
+use super::dense::BATCH;
+use super::{Buffer, Dense, Grid, Lane, Query, Run, Unpacker, share};
+use crate::budget::Meter;
+use crate::stop::{Gap, Result};
+use crate::value::{Grundy, Question};
+use crate::vector::vectorised;
+
+impl Query<'_> {
+    /// Answers from the table that is kept, as [`Dense::copy`] does. If the answers would take as
+    /// much memory again, the table is packed first, and kept so.
+    pub fn copy(self, table: &Dense, grid: &Grid, to: Buffer, meter: &mut Meter) -> Result<bool> {
+        let is_large = 4 * grid.cells() > table.space.volume();
+        match if is_large { table.moved_into_bits(meter)? } else { None } {
+            Some(packed) => self.memos.keep(packed).copy(self.question, grid, to, meter),
+            None => table.copy(self.question, grid, to, meter),
+        }
+    }
+}
+
+impl Dense {
+    /// Answers for a grid that lies in the table. False if some cell is unsolved.
+    pub fn copy(
+        &self,
+        question: Question,
+        grid: &Grid,
+        buffer: Buffer,
+        meter: &mut Meter,
+    ) -> Result<bool> {
+        let is_packed = self.width().is_none() && grid.cells() > 256;
+        let unpacker = is_packed.then(|| Unpacker::new(question.loss_and_win()));
+        let (is_whole, unpacker) = (&AtomicBool::new(true), unpacker.as_ref());
+        // Large pieces keep threads from faulting on the same huge page.
+        share(buffer, (grid.cells() / 16).clamp(1 << 16, 1 << 22), meter, &|| {
+            let mut codes = vec![UNSOLVED; grid.cells().min(BATCH)];
+            Box::new(move |buffer, meter| {
+                for run in grid.runs(buffer.cells()).take_while(|_| is_whole.load(Relaxed)) {
+                    meter.tick(1 + run.cells.len() / 64)?;
+                    if !self.copy_run(question, &run, unpacker, &mut codes, buffer)? {
+                        is_whole.store(false, Relaxed);
+                    }
+                }
+                Ok(())
+            })
+        })?;
+        Ok(is_whole.load(Relaxed))
+    }
+
+    fn copy_run(
+        &self,
+        question: Question,
+        run: &Run,
+        unpacker: Option<&Unpacker>,
+        codes: &mut [i32],
+        buffer: &mut Buffer,
+    ) -> Result<bool> {
+        let line = self.line_of(run);
+        for done in (0..run.cells.len()).step_by(BATCH) {
+            let codes = &mut codes[..BATCH.min(run.cells.len() - done)];
+            let (count, start) = (codes.len(), run.cells.start + done);
+            let cells = start..start + count;
+            if let Some((first, step)) = line {
+                let first = first.wrapping_add_signed(done as isize * step);
+                if let (Some(unpacker), 1 | -1) = (unpacker, step)
+                    && let least = if step == 1 { first } else { first + 1 - count }
+                    && let Some(losses) = self.losses(least..least + count)
+                {
+                    let answers = buffer.bytes(&cells);
+                    unpacker.unpack(losses, least, answers);
+                    (step == -1).then(|| {
+                        vectorised(
+                            #[inline(always)]
+                            || answers.reverse(),
+                        )
+                    });
+                    continue;
+                }
+                self.read(first, step, codes);
+            } else {
+                let mut at = vec![0; run.lanes.len()];
+                for (offset, code) in (done..).zip(&mut *codes) {
+                    at.iter_mut().zip(&run.lanes).for_each(|(at, lane)| *at = lane.at(offset));
+                    *code = self.get(&at).unwrap_or(UNSOLVED);
+                }
+            }
+            if !self.write(question, codes, &cells, buffer)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The first cell of a run, and the step to the next, if that is always the same.
+    fn line_of(&self, run: &Run) -> Option<(usize, isize)> {
+        let (mut first, mut stride) = (self.space.offset(), 0i64);
+        for (lane, axis) in run.lanes.iter().zip(self.space.axes()) {
+            let &Lane::Steps { start, step } = lane else { return None };
+            first = first.wrapping_add(start.wrapping_mul(axis.stride));
+            stride = stride.wrapping_add(step.wrapping_mul(axis.stride));
+        }
+        Some((first as usize, if run.cells.len() > 1 { stride as isize } else { 1 }))
+    }
+
+    /// Turns codes into answers. False if one is unsolved.
+    fn write(
+        &self,
+        question: Question,
+        codes: &[i32],
+        cells: &Range<usize>,
+        buffer: &mut Buffer,
+    ) -> Result<bool> {
+        let has = |wanted| {
+            vectorised(
+                #[inline(always)]
+                move || codes.iter().fold(false, |has, &code| has | (code == wanted)),
+            )
+        };
+        if has(UNSOLVED) {
+            return Ok(false);
+        }
+        if question.is_about_outcome() {
+            let ([loss, win], answers) = (question.loss_and_win(), buffer.bytes(cells));
+            let least_win = 1 + i32::from(self.kind.is::<Grundy>());
+            vectorised(
+                #[inline(always)]
+                move || {
+                    for (answer, &code) in answers.iter_mut().zip(codes) {
+                        let decided = if code >= least_win { win } else { loss };
+                        *answer = if code == IMPOSSIBLE { 0 } else { decided };
+                    }
+                },
+            );
+        } else {
+            let (decode, answers) = (self.kind.decode, buffer.words(cells));
+            decode(question.index, codes, answers);
+        }
+        if has(IMPOSSIBLE) {
+            let first = codes.iter().position(|&code| code == IMPOSSIBLE).expect("it has one");
+            buffer.put(cells.start + first, Err(Gap::Impossible))?;
+            let gaps = buffer.gaps(cells).expect("a gap has just been left");
+            vectorised(
+                #[inline(always)]
+                move || {
+                    for (gap, &code) in gaps.iter_mut().zip(codes) {
+                        *gap = if code == IMPOSSIBLE { Gap::Impossible as u8 } else { 0 };
+                    }
+                },
+            );
+        }
+        Ok(true)
+    }
+}
