@@ -104,9 +104,13 @@ impl<'a> Lease<'a> {
         Ok(())
     }
 
+    pub fn add(&mut self, bytes: usize) -> Result<()> {
+        self.cover(bytes.saturating_add(self.bytes))
+    }
+
     /// An empty vector with room for `len` items, added to the lease.
     pub fn room_for<T>(&mut self, len: usize) -> Result<Vec<T>> {
-        self.cover(len.saturating_mul(size_of::<T>()).saturating_add(self.bytes))?;
+        self.add(len.saturating_mul(size_of::<T>()))?;
         let mut vec = Vec::new();
         vec.try_reserve_exact(len).map_err(|_| Stop::Memory)?;
         Ok(vec)

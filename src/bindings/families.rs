@@ -4,14 +4,17 @@ use pyo3::prelude::*;
 
 use super::job::Job;
 use super::native::Native;
+use crate::budget::Lease;
 use crate::compile::{Analysis, Move, Replay};
-use crate::structure::{Bounds, Closure, Family, Shape, Term};
+use crate::structure::{Bounds, Closure, Family, Offset, Shape, Term, offsets};
 
 #[pyclass(frozen, module = "winlose._core")]
 pub struct Families(Replay, Analysis);
 
 /// A closed box, its limits in words, and an order.
 type Layout = (Bounds, Vec<String>, Option<Vec<(usize, bool)>>);
+
+type Vector = (Vec<i64>, Bounds);
 
 #[pymethods]
 impl Families {
@@ -39,6 +42,20 @@ impl Families {
 
     fn end(&self, at: Vec<i64>) -> Option<String> {
         self.0.end(&at).map(|how| format!("{how:?}"))
+    }
+
+    /// Of each family that has them: the vectors, and where each applies.
+    fn offsets(&self, py: Python, bounds: Bounds, job: Job) -> PyResult<Vec<Option<Vec<Vector>>>> {
+        let families = &self.0.families;
+        job.detached(py, |meter| {
+            let lease = &mut Lease::new(meter.budget);
+            let plain = |offset: Offset| (offset.by.to_vec(), offset.within.to_vec());
+            let listed = |family| {
+                let found = offsets(families, family, &bounds, 1 << 16, lease, meter)?;
+                Ok(found.map(|all| all.into_iter().map(plain).collect()))
+            };
+            families.moves.iter().map(listed).collect()
+        })
     }
 
     fn moves(&self, py: Python, at: Vec<i64>, job: Job) -> PyResult<Vec<Move>> {

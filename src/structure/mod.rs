@@ -2,6 +2,7 @@
 
 mod family;
 mod feasible;
+mod offsets;
 mod op;
 mod shape;
 mod space;
@@ -9,6 +10,7 @@ mod term;
 
 pub use family::{Counter, End, Families, Family, Guard, Point, Recurrence};
 pub use feasible::is_feasible;
+pub use offsets::{Offset, offsets};
 pub use op::{Ending, Op};
 pub use shape::{Closure, Shape};
 pub use space::{Bounds, Space, volume};

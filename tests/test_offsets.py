@@ -1,0 +1,74 @@
+"""Moves that take the same amounts from every position."""
+
+import itertools
+
+import pytest
+from random_rules import defined
+from spelt_rules import Spelt
+from test_families import NATURAL, families_of, truth
+
+import winlose as wl
+from winlose._ask.solver import solver_of
+
+PRELUDE = """\
+from itertools import count
+from math import isqrt
+import winlose as wl
+PRIMES = [p for p in range(2, 3000) if all(p % q for q in range(2, p))]
+JUMBLED = [3, 1, 40, 7, 90, 2] * 20
+"""
+TAKES = [
+    "for k in range(1, isqrt(n) + 1):\n  yield n - k * k",
+    "for k in range(1, n + 1):\n  if k * k <= n:\n    yield n - k * k",
+    "for k in count(1):\n  if k**3 > n:\n    break\n  yield n - k**3",
+    "k = 1\nwhile k * (k + 1) // 2 <= n:\n  yield n - k * (k + 1) // 2\n  k += 1",
+    "k = t = 1\nwhile t <= n:\n  yield n - t\n  k += 1\n  t += k",
+    "p = 1\nwhile p <= n:\n  yield n - p\n  p *= 3",
+    "for k in range(n.bit_length()):\n  yield n - (1 << k)",
+    "a, b = 1, 2\nwhile a <= n:\n  yield n - a\n  a, b = b, a + b",
+    "for p in PRIMES:\n  if p > n:\n    break\n  yield n - p",
+    "return [n - p for p in PRIMES if p < n]",
+    "for k in JUMBLED:\n  if k > n:\n    break\n  yield n - k",
+    "for k in range(2, min(n, 100) + 1, 3):\n  yield n - k",
+    "for k in range(1, isqrt(n) + 1):\n  if 2 * k * k <= n < 90 * k:\n    yield n - k * k",
+    "for i in range(1, isqrt(n) + 1):\n  for j in range(i):\n    if i * i + j * j <= n:\n"
+    "      yield n - i * i - j * j",
+]
+
+
+def heap_game(body, axes="n", **options):
+    source = f"def rule({axes}):\n  " + body.replace("\n", "\n  ")
+    return wl.game(defined(f"{PRELUDE}{source}\n", f"<{source}>")["rule"], **options)
+
+
+def are_the_moves(game, region, box):
+    """False if some family has no offsets."""
+    solver, families = solver_of(game), families_of(game, region)
+    with solver.job() as job:
+        found = families.offsets(box, job.for_core([]))
+    if None in found or families.opaque:
+        return False
+    for at in itertools.product(*(range(low, high + 1) for low, high in box)):
+        moves = truth(solver.rule, solver.rule.signature.position(at))[1]
+        assert moves is None or moves == {
+            solver.rule.signature.position(tuple(x - take for x, take in zip(at, by, strict=True)))
+            for by, within in itertools.chain(*found)
+            if all(low <= x <= high for x, (low, high) in zip(at, within, strict=True))
+        }, at
+    return True
+
+
+@pytest.mark.parametrize("body", TAKES)
+def test_offsets_are_listed_in_any_spelling(body):
+    assert are_the_moves(heap_game(body), [NATURAL], [(0, 300)])
+
+
+def test_the_offsets_of_random_rules_are_their_moves():
+    listed = 0
+    for seed in range(300):
+        case = Spelt(seed)
+        if "digit_sum" not in case.source and "is_prime" not in case.source:
+            count = len(case.axes)
+            box = [(case.floor, [40, 12, 5][count - 1])] * count
+            listed += are_the_moves(case.game(), [(case.floor, NATURAL[1])] * count, box)
+    assert listed >= 40
