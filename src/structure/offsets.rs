@@ -53,7 +53,7 @@ type Tried<T> = Result<T, Option<Stop>>;
 enum Cut {
     /// `slope * coordinate + rest`, where the slope may be zero.
     Linear { axis: usize, slope: Term, rest: Term },
-    /// It never falls, or never rises, along the axis, as long as no `sized` term is negative.
+    /// It never falls, or never rises, along the axis, as long as no `sized` term changes sign.
     Monotone { axis: usize, term: Term, sized: Vec<Term> },
 }
 
@@ -129,7 +129,7 @@ impl Cut {
                 };
                 let (low, high) = within[*axis];
                 for term in sized {
-                    (holds(term, low)? && holds(term, high)?).then_some(())?;
+                    (holds(term, low)? == holds(term, high)?).then_some(())?;
                 }
                 let (at_low, at_high) = (holds(term, low)?, holds(term, high)?);
                 if at_low != at_high {
