@@ -1,4 +1,4 @@
-"""The magics and the widget in a real kernel: in its main shell, and in a subshell if it has any."""
+"""The magics and the widget in a real kernel: in its main shell, and in a subshell."""
 
 import os
 

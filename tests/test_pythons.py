@@ -5,6 +5,7 @@ import os
 import pickle
 import re
 import runpy
+import select
 import subprocess
 import sys
 from pathlib import Path
@@ -16,21 +17,29 @@ import winlose as wl
 README = (Path(__file__).parent.parent / "README.md").read_text(encoding="utf-8")
 
 
-def at_the_prompt(lines, folder, **environment):
-    """All that a terminal shows when the lines are pasted into it."""
+def at_the_prompt(steps, folder, **environment):
+    """All that a terminal shows if, at each step, a pattern is awaited and keys are pressed."""
     terminal, pythons_end = pytest.importorskip("pty").openpty()
     environment |= {"TERM": "xterm", "HOME": str(folder), "NO_COLOR": "1"}
     ends = dict.fromkeys(["stdin", "stdout", "stderr"], pythons_end)
     with subprocess.Popen([sys.executable, "-q"], env=os.environ | environment, **ends) as python:
         os.close(pythons_end)
         shown = b""
+
+        def read():
+            nonlocal shown
+            assert select.select([terminal], [], [], 120)[0], shown.decode()
+            shown += (more := os.read(terminal, 4096))
+            return more
+
         try:
-            while b">>>" not in shown:
-                shown += os.read(terminal, 4096)
-            os.write(terminal, "".join([*lines, "exit()\n"]).encode())
+            for awaited, keys in steps:
+                while not re.search(awaited.encode(), shown, re.DOTALL):
+                    read()
+                os.write(terminal, keys.encode())
             with contextlib.suppress(OSError):
-                while more := os.read(terminal, 4096):
-                    shown += more
+                while read():
+                    pass
         finally:
             python.kill()
             os.close(terminal)
@@ -40,15 +49,21 @@ def at_the_prompt(lines, folder, **environment):
 @pytest.mark.parametrize("basic", ["", "1"], ids=["default", "basic"])
 def test_the_readmes_first_example_at_the_prompt(basic, tmp_path):
     example = README[: README.index(">>> from winlose.games")]
-    lines = []
-    for entry in re.findall(r"(?m)^>>> (.*(?:\n\.\.\. .*)*)", example):
-        text = entry.replace("\n... ", "\n")
-        if "\n" in text and not basic and sys.version_info >= (3, 13):
-            text = f"\x1b[200~{text}\x1b[201~"  # Marked as pasted, or it would be indented twice.
-        lines.append(text + "\n" * (1 + ("\n" in text)))
-    lines.append("print('strict:', take.using(compile=True).wins(2024))\n")
-    lines.append("print(take.prove(lambda n: n % 5 not in (0, 2)))\n")
-    shown = at_the_prompt(lines, tmp_path, PYTHON_BASIC_REPL=basic)
+    entries = re.findall(r"(?m)^>>> (.*(?:\n\.\.\. .*)*)", example)
+    first, rule, *rest = (entry.replace("\n... ", "\n") for entry in entries)
+    if not basic and sys.version_info >= (3, 13):
+        rule = f"\x1b[200~{rule}\x1b[201~"  # Marked as pasted, or it would be indented twice.
+    rest += [
+        "print('strict:', take.using(compile=True).wins(2024))",
+        "print(take.prove(lambda n: n % 5 not in (0, 2)))",
+        "exit()",
+    ]
+    steps = [
+        (">>>", f"{first}; print(6 * 7 * 101)\n"),
+        ("4242.*>>>", rule),
+        ("yield", "\n".join(["", "", *rest, ""])),
+    ]
+    shown = at_the_prompt(steps, tmp_path, PYTHON_BASIC_REPL=basic)
     assert "[2020]" in shown
     if sys.version_info >= (3, 13):
         assert "'proved')" in shown and "strict: True" in shown and "Proved for all" in shown
@@ -131,7 +146,7 @@ class Rules:
 
 def valid(n: Heap) -> kinds.Truth: return n >= 0
 def start(size: Heap) -> Heap: return size
-def board(n: Heap) -> kinds.Picture: return "o" * n
+def board(n: Heap) -> kinds.Picture: return "<svg></svg>"
 def claim(n: Heap) -> kinds.Truth: return n % 5 not in (0, 2)
 def strategy(n: Heap) -> Heap: return n - 4 if n % 5 == 4 else n - 1
 def answering(n: Heap, *, previous: Heap | None) -> Heap: return strategy(n)
@@ -145,7 +160,7 @@ def test_annotations_that_only_a_type_checker_can_read(tmp_path):
     game = wl.game(names["plain"], valid=names["valid"], board=names["board"], compile=True)
     assert game.check(claim, range(30))
     assert game.prove(claim, strategy).status == "proved"
-    assert game.verify(strategy, range(30)) and game.verify(names["answering"], range(30))
+    assert game.verify(strategy, 29) and game.verify(names["answering"], 29)
     assert "plain" in repr(game) and game.board(3)
     for original in game, wl.game(names["Rules"]().moves, start=names["start"]):
         copy = pickle.loads(pickle.dumps(original))

@@ -101,14 +101,15 @@ def _last_line(code: types.CodeType) -> int:
     return max([code.co_firstlineno, *lines, *map(_last_line, _inner_codes(code))])
 
 
-def _texts(code: types.CodeType, space: dict[str, object]) -> Iterator[str]:
-    lines = linecache.getlines(code.co_filename, space)
+def _texts(function: types.FunctionType) -> Iterator[str]:
+    code = function.__code__
+    lines = linecache.getlines(code.co_filename, function.__globals__)
     # Its own lines first, as parsing a whole file can take longer than solving the game.
     yield "".join(lines[code.co_firstlineno - 1 : _last_line(code)])
     yield "".join(lines)
     # The prompt of Python 3.13 and later keeps its input apart from the files.
     with contextlib.suppress(OSError, TypeError):
-        yield "".join(inspect.findsource(code)[0])
+        yield "".join(inspect.findsource(function)[0])
     # `python -c`, and text that a caller such as `%%time` or `exec` is running now.
     yield from sys.orig_argv
     frame: types.FrameType | None = sys._getframe()
@@ -176,7 +177,7 @@ def _find(function: types.FunctionType) -> _Found:
     known = _slot(code)
     if not known:
         source = _search(code, iter([vars(function).get(_CARRIED, "")]))
-        source = source or _search(code, _texts(code, function.__globals__))
+        source = source or _search(code, _texts(function))
         if source is None:
             advice = _AT_A_PROMPT if code.co_filename in ("<stdin>", "<console>") else ""
             raise Unsupported(
