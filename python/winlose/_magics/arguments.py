@@ -1,7 +1,9 @@
 """Reading a game and its coordinates as people type them."""
 
+import ast
 import numbers
 import re
+from decimal import Decimal
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -12,9 +14,10 @@ from winlose._model.question import QUESTIONS
 from winlose._model.text import brief
 
 from .names import Namespace, evaluate, look_up, require_game
-from .words import as_python, outline, split
+from .words import ambiguous, as_python, outline, split, without_strings
 
 _NAME = r"[^\W\d]\w*"
+_MOST_BITS = 10**7
 _THOUSANDS = re.compile(r"(?<![\w,.])\d{1,3}(?:,\d{3})+(?![\w.])")
 
 
@@ -30,9 +33,10 @@ def read_question(
     words, keywords = [], {}
     for word in split(rest):
         if keyword := re.fullmatch(rf"({_NAME})\s*=(?!=)\s*(.*)", word):
-            key, value = keyword.groups()
-            is_bare = value in QUESTIONS or (value.isidentifier() and value not in notebook)
-            keywords[key] = value if is_bare else evaluate(value, notebook)
+            key = keyword[1].lower()
+            if key in keywords:
+                raise UsageError(f"{key}= is given twice")
+            keywords[key] = _keyword(key, keyword[2], notebook)
         else:
             words.append(word)
     signature = solver_of(game).positions.signature
@@ -42,7 +46,7 @@ def read_question(
         inner = split(words[0][1:-1])
         if signature.fits(len(inner)):
             rest, words = words[0][1:-1], inner
-    _refuse_grouped_digits(game, outline(rest), len(words))
+    _refuse_grouped_digits(game, rest, len(words))
     coords = tuple(_coordinate(word, notebook) for word in words)
     is_position = len(coords) == 1 and isinstance(coords[0], tuple) and not signature.bare
     return game, coords[0] if is_position and signature.fits(len(coords[0])) else coords, keywords
@@ -61,31 +65,67 @@ def _game(name: str, text: str, notebook: Namespace) -> tuple[Game, str]:
     return require_game(written, value), text[len(written) :]
 
 
-def _refuse_grouped_digits(game: Game, shape: str, count: int) -> None:
+def _keyword(key: str, value: str, notebook: Namespace) -> object:
+    if not value:
+        raise UsageError(f"{key}= needs a value")
+    if value not in notebook and value.isidentifier():
+        return value.lower()
+    return value if value in QUESTIONS else _value(value, notebook)
+
+
+def _refuse_grouped_digits(game: Game, text: str, count: int) -> None:
     """`25,700` is two numbers only if the game could not take it as one."""
-    for number in _THOUSANDS.findall(shape):
-        if ",0" in number or solver_of(game).positions.signature.fits(count - number.count(",")):
-            one, several = number.replace(",", "_"), re.sub(r",0*(?=\d)", " ", number)
-            raise UsageError(f"{number} is ambiguous: write {one} for one number, or {several}")
+    signature, outside = solver_of(game).positions.signature, _THOUSANDS.findall(outline(text))
+    for number in _THOUSANDS.findall(without_strings(text)):
+        if ",0" in number or (number in outside and signature.fits(count - number.count(","))):
+            raise ambiguous(number, number.split(","))
+    # Python itself reads 000 as 0.
+    if digits := re.search(r"(?<![\w.])0\d+", without_strings(text)):
+        raise UsageError(f"{digits[0]} starts with a zero; write a large number as 1_000 or 10^3")
 
 
 def _coordinate(word: str, notebook: Namespace) -> Any:
     shape = outline(word)
     if ".." in shape:
         return _range(word, shape, notebook)
-    if ends := re.fullmatch(r"(\d+)([-:.])(\d+)", word):
+    if ends := re.fullmatch(r"(\d+)\s*(--?>?|[:.~])\s*(\d+)", word):
         low, sign, high = ends.groups()
-        if sign != "-" or int(low) < int(high):
+        if sign != "-" or Decimal(low) < Decimal(high):
             kind = "a whole number" if sign == "." else "a clear number"
             raise UsageError(f"{word} is not {kind}; for a range write {low}..{high}")
-    if re.fullmatch(r"0\d+", word):
-        raise UsageError(f"{word} starts with a zero; write a large number as 1_000 or 10^3")
-    if ".." in re.sub(r"""(["']).*?\1""", "", word):
+    if ".." in without_strings(word):
         raise UsageError("a range with .. is a whole coordinate, and cannot be inside brackets")
-    value = evaluate(word, notebook)
-    if word.startswith("["):
+    value = _value(word, notebook)
+    if word.startswith("[") and isinstance(value, list):
         return tuple(value)
     return frozenset(value) if isinstance(value, set) or word == "{}" else value
+
+
+def _value(expression: str, notebook: Namespace) -> Any:
+    """Its powers are checked, since nothing could interrupt `9^9^9` in a subshell."""
+    try:
+        checked = ast.unparse(_CheckPowers().visit(ast.parse(f"({expression})", mode="eval")))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise UsageError(f"cannot read {expression!r}") from None
+    try:
+        return evaluate(checked, notebook, expression, _power=_power)
+    except TypeError as error:
+        raise UsageError(f"cannot work out {expression}: {error}") from None
+
+
+class _CheckPowers(ast.NodeTransformer):
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Pow):
+            return ast.Call(ast.Name("_power"), [node.left, node.right], [])
+        return node
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    are_whole = type(base) is type(exponent) is int and abs(base) > 1
+    if are_whole and (abs(base).bit_length() - 1) * exponent > _MOST_BITS:
+        raise UsageError(f"{brief(base)}^{brief(exponent)} has millions of digits; ask for less")
+    return base**exponent
 
 
 def _range(word: str, shape: str, notebook: Namespace) -> range:
@@ -95,7 +135,7 @@ def _range(word: str, shape: str, notebook: Namespace) -> range:
         raise UsageError("a range has two ends, as in 1..40; for a step write range(1, 41, 2)")
     if not all(ends):
         raise UsageError("a range needs both its ends, as in 1..40")
-    low, high = (evaluate(end, notebook) for end in ends)
+    low, high = (_value(end, notebook) for end in ends)
     for end in low, high:
         if not isinstance(end, numbers.Integral):
             raise UsageError(f"the ends of a range are whole numbers, not {brief(end)}")

@@ -2,6 +2,7 @@
 
 import difflib
 import sys
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -64,16 +65,18 @@ def require_game(written: str, value: object) -> Game:
     raise UsageError(f"{written} is not a game, but of type {type(value).__name__}{hint}")
 
 
-def evaluate(expression: str, notebook: Namespace, **names: Any) -> Any:
-    """Lambdas in the expression read the notebook's variables live."""
-    names = provided(notebook) | names
+def evaluate(expression: str, notebook: Namespace, typed: str = "", /, **names: Any) -> Any:
+    """Lambdas in the expression read the notebook's variables live. Errors show it as `typed`."""
+    names, typed = provided(notebook) | names, typed or expression
     try:
-        return eval(f"lambda {', '.join(names)}: ({expression})", notebook)(**names)
+        # Python would warn of `2(3)` before it raises.
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+            return eval(f"lambda {', '.join(names)}: ({expression})", notebook)(**names)
     except SyntaxError:
-        raise UsageError(f"cannot read {expression!r}") from None
+        raise UsageError(f"cannot read {typed!r}") from None
     except NameError as error:
-        variables = [name for name in notebook if name[0] != "_" and name not in _IPYTHONS_OWN]
-        near = _nearest(error.name or "", [*variables, *names, "range"])
+        known = [n for n in [*notebook, *names, "range"] if n[0] != "_" and n not in _IPYTHONS_OWN]
+        near = _nearest(error.name or "", known)
         raise UsageError(f"{error}{f'; did you mean {near}?' if near else ''}") from None
     except (ArithmeticError, AttributeError, LookupError) as error:
-        raise UsageError(f"{expression} raises {type(error).__name__}: {error}") from None
+        raise UsageError(f"{typed} raises {type(error).__name__}: {error}") from None

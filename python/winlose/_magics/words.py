@@ -1,28 +1,42 @@
 """Splitting a magic's line into words, and respelling mathematics as Python."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from IPython.core.error import UsageError
 
 _STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
-_SYMBOLS = str.maketrans("−–—‐‑×·，（）", "-----**,()") | {ord("…"): "..", ord("^"): "**"}
+#: Or in the quotation marks of a word processor. A comment counts too, as it may hold a quote.
+_UNTOUCHED = re.compile(_STRING + r"|[“„]([^“”]*)[”“]|‘([^‘’]*)’|(#.*)")
+_SYMBOLS = str.maketrans("−–—‐‑×·⋅∗、", "-----****,") | {ord("^"): "**"}
+#: Digits that typesetting has grouped, which a plain space between two numbers is not.
+_SPACED_DIGITS = re.compile(r"(?<![\w.])\d{1,3}(?:[\u00a0\u2009\u202f]\d{3})+(?!\w)")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_SCIENTIFIC = r"(?<![\w.])\d[\d_]*(?:\.\d+)?[eE]\+?\d{1,4}\b"
+_SCIENTIFIC = r"(?<![\w.])\d[\d_]*(?:\.\d+)?[eE]\+?\d{1,4}(?![\w.])"
 #: With a space after it, a sign is an operator; without, it starts the next number.
-_JOINS_LEFT = re.compile(r"\.\.|[*/%=]|[-+](\s|$)")
+_JOINS_LEFT = re.compile(r"\.\.|--|[*/%=]|[-+](\s|$)")
 
 
 def _whole(number: re.Match[str]) -> str:
     """`1e23` exactly, which as a float it is not."""
     numerator, denominator = Decimal(number[0]).as_integer_ratio()
-    return str(numerator) if denominator == 1 else number[0]
+    if denominator != 1:
+        return number[0]
+    # Python refuses to read or write thousands of digits.
+    mantissa, exponent = number[0].lower().split("e")
+    whole, _, fraction = mantissa.replace("_", "").partition(".")
+    power = int(exponent) - len(fraction)
+    return str(numerator) if power < 100 else f"({int(whole + fraction)}*10**{power})"
 
 
 def _respelt(text: str) -> str:
-    digits = str.maketrans(_RAISED, "0123456789")
-    text = re.sub(f"[{_RAISED}]+", lambda power: f"**{power[0].translate(digits)}", text)
-    text = re.sub(r"\.{2,3}|(?<=\s)to(?=\s)", " .. ", text.translate(_SYMBOLS))
+    if number := _SPACED_DIGITS.search(text):
+        raise ambiguous(number[0], number[0].split())
+    text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    # This lowers the powers' digits, and mends full-width letters, odd spaces and `…`.
+    text = unicodedata.normalize("NFKC", re.sub(f"⁻?[{_RAISED}]+", r"**\g<0>", text))
+    text = re.sub(r"\.{2,3}|(?i:(?<=\s)to(?=\s))", " .. ", text.translate(_SYMBOLS))
     return re.sub(_SCIENTIFIC, _whole, re.sub(r"\$(?=\w)", "", text))
 
 
@@ -37,19 +51,29 @@ def is_silenced(line: str) -> bool:
 
 def _statement(line: str) -> str:
     """Without its comment. What is in quotes stays as it is."""
-    line = line if re.search("[\"']", line) else line.translate(str.maketrans("“”‘’", "\"\"''"))
-    text = ""
-    for i, part in enumerate(re.split(_STRING, line)):
-        text += part if i % 2 else _respelt(part.partition("#")[0])
-        if "#" in part and not i % 2:
-            break
-    return text.strip()
+    text, end = "", 0
+    for found in _UNTOUCHED.finditer(line):
+        string, double, single, comment = found.groups()
+        text += _respelt(line[end : found.start()])
+        text += "" if comment else string or repr(double or single or "")
+        end = found.end()
+    return (text + _respelt(line[end:])).strip()
+
+
+def ambiguous(number: str, groups: list[str]) -> UsageError:
+    one, several = "_".join(groups), " ".join(group.lstrip("0") or "0" for group in groups)
+    return UsageError(f"{number} is ambiguous: write {one} for one number, or {several}")
+
+
+def without_strings(text: str) -> str:
+    """With all that is in quotes blanked out, letter for letter."""
+    return re.sub(_STRING, lambda string: "_" * len(string[0]), text)
 
 
 def outline(text: str) -> str:
     """The text with all that is in quotes or brackets blanked out, letter for letter."""
     depth, shape = 0, ""
-    for letter in re.sub(_STRING, lambda string: "_" * len(string[0]), text):
+    for letter in without_strings(text):
         depth -= letter in ")]}"
         if depth < 0 or letter in "\"'":
             raise UsageError(f"there is an unmatched {letter} in {text}")
