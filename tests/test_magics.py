@@ -1,5 +1,6 @@
 """The IPython extension, in a shell within this process."""
 
+import re
 import subprocess
 import sys
 import time
@@ -46,6 +47,12 @@ def run(shell, cell):
     with capture_output(display=False) as shown:
         result = shell.run_cell(cell, store_history=True)
     return result, shown.stdout + shown.stderr
+
+
+def names_the_cell(text, result):
+    """As IPython 7 does, or a later one."""
+    count = result.execution_count
+    return f"<ipython-input-{count}-" in text or f"In[{count}]" in text
 
 
 def test_importing_winlose_loads_neither_ipython_nor_matplotlib():
@@ -194,7 +201,7 @@ def test_a_cell_keeps_its_strings_and_may_be_indented(shell):
 def test_a_syntax_error_names_the_line_of_the_cell(shell, line):
     result, text = run(shell, f"%%game g(n)\n\nif n:\n{line}")
     assert result.error_in_exec.lineno == 4
-    assert f"In[{result.execution_count}]" in text
+    assert names_the_cell(text, result)
 
 
 def test_an_error_in_the_rule_names_the_line_of_the_cell(shell):
@@ -202,7 +209,8 @@ def test_an_error_in_the_rule_names_the_line_of_the_cell(shell):
     assert "line 3 raises ZeroDivisionError" in text
     result, text = run(shell, "%solve g 5")
     assert isinstance(result.error_in_exec, ZeroDivisionError)
-    assert f"In[{defined.execution_count}], line 3" in text and "_engine" not in text
+    assert names_the_cell(text, defined) and "_engine" not in text
+    assert re.search(r"-> 3 .*yield", text)
 
 
 @pytest.mark.parametrize(

@@ -339,7 +339,7 @@ class Game(Facade):
         return board(self._solver, self._solver.positions.one(position, "board"))
 
     def play(self, *position: object) -> "Play":
-        """A notebook widget in which you play against the solver. It needs the extra `notebook`.
+        """A notebook widget in which you play against the solver. It needs the extra `widget`.
 
         >>> from winlose.games import euclid
         >>> euclid.play(25, 7)
