@@ -3,15 +3,18 @@
 For a long campaign: WINLOSE_ROUNDS=100 WINLOSE_SEED=1 pytest tests/campaign
 """
 
+import itertools
 import os
 import random
 import warnings
+from unittest.mock import Mock
 
 import pytest
 from IPython.core.error import UsageError
 
 from winlose import games
 from winlose._magics.arguments import read_question
+from winlose._magics.definition import define
 
 ROUNDS = round(400 * float(os.environ.get("WINLOSE_ROUNDS", 1)))
 SEED = int(os.environ.get("WINLOSE_SEED", 0))
@@ -150,3 +153,37 @@ def test_a_slip_of_the_finger_never_gives_a_traceback():
                 assert "_power" not in str(error), ascii(line)
             except Exception as error:
                 pytest.fail(f"{line!r}: {error!r}")
+
+
+def defined(line):
+    shell = Mock(user_ns={"N": 3})
+    shell.compile.cache.return_value = "<cell>"
+    return define(shell, line, "if n:\n    yield n - 1")
+
+
+def test_every_spelling_of_a_definition_means_the_same():
+    for rng in itertools.islice(seeded(), ROUNDS // 10):
+        misere, least = rng.random() < 0.5, rng.randint(1, 3)
+        valid = rng.choice(["n >= {0}", "n − {0} >= 0", "n × N >= 3 * {0}", "n² >= {0}**2"])
+        options = [f"misere={misere}", "compile = True", f"valid=lambda n: {valid.format(least)}"]
+        rng.shuffle(options)
+        line = rng.choice(["g(n)", "def g(n):", "g (n),", "g（n）", "\ufeff g( n )"])
+        line += rng.choice([" ", "\u00a0"]) + rng.choice([" ", ", ", "\u00a0", "，"]).join(options)
+        line += rng.choice(["", ";", "\r", " # it's (10^6)"])
+        wins = defined(line).wins(range(least, least + 4)).tolist()
+        assert wins == [misere, not misere] * 2, ascii(line)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("memory=10^9", r"write 10\*\*9"),
+        ("bound=lambda n: n < 10 ^ 6", r"write 10\*\*6"),
+        ("misere=true", "did you mean True"),
+        ("misere=True misere=False", "twice"),
+        ("misere", "misere=True"),
+    ],
+)
+def test_a_doubtful_option_is_refused_with_its_cause(options, cause):
+    with pytest.raises(UsageError, match=cause):
+        defined(f"g(n) {options}")

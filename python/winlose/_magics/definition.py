@@ -13,13 +13,14 @@ from winlose._compile.source import carry_source
 from winlose._game import Game
 
 from .names import Namespace, evaluate, provided
+from .words import as_typed_python
 
 _EXAMPLE = "%%game take(n) or %%game piles(a, b) misere=True"
 
 
 def define(shell: Any, line: str, cell: str) -> Game:
     """Puts the game among the notebook's variables."""
-    header, rest = _header(line)
+    header, rest = _header(as_typed_python(line))
     options = _options(rest, shell.user_ns)
     # The header takes the place of the magic's line, so that lines keep their numbers.
     text = f"def {header}:\n{_indented(cell)}"
@@ -50,8 +51,22 @@ def _options(text: str, notebook: Namespace) -> dict[str, Any]:
         with contextlib.suppress(SyntaxError):
             call = ast.parse(f"options({attempt}\n)", mode="eval").body
             if isinstance(call, ast.Call) and not call.args:
-                return dict(evaluate(ast.unparse(call), notebook, options=dict))
+                return _evaluated(call.keywords, notebook)
     raise UsageError(f"cannot read the options {text!r}; write them as in {_EXAMPLE}")
+
+
+def _evaluated(keywords: list[ast.keyword], notebook: Namespace) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for keyword in keywords:
+        text = ast.unparse(keyword.value)
+        value = evaluate(text, notebook)
+        if isinstance(keyword.value, ast.Lambda):
+            carry_source(value, text)
+        for name, option in ({keyword.arg: value} if keyword.arg else dict(value)).items():
+            if name in options:
+                raise UsageError(f"{name}= is given twice")
+            options[name] = option
+    return options
 
 
 def _indented(cell: str) -> str:

@@ -18,6 +18,7 @@ Namespace = dict[str, Any]
 # The package that loaded the magics. They hand it to the notebook, and use nothing from it.
 _PACKAGE = sys.modules["winlose"]
 _EXAMPLES = {"octal": 'octal("0.77")', "subtraction": "subtraction({1, 3, 4})"}
+_BUILT_IN = "range", "True", "False", "None"
 _IPYTHONS_OWN = {"In", "Out", "exit", "quit", "open", "get_ipython"}
 
 
@@ -75,7 +76,9 @@ def evaluate(expression: str, notebook: Namespace, typed: str = "", /, **names: 
     except SyntaxError:
         raise UsageError(f"cannot read {typed!r}") from None
     except NameError as error:
-        known = [n for n in [*notebook, *names, "range"] if n[0] != "_" and n not in _IPYTHONS_OWN]
+        known = [
+            n for n in [*notebook, *names, *_BUILT_IN] if n[0] != "_" and n not in _IPYTHONS_OWN
+        ]
         near = _nearest(error.name or "", known)
         raise UsageError(f"{error}{f'; did you mean {near}?' if near else ''}") from None
     except (ArithmeticError, AttributeError, LookupError) as error:

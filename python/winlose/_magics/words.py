@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from decimal import Decimal
 
 from IPython.core.error import UsageError
@@ -9,7 +10,7 @@ from IPython.core.error import UsageError
 _STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 #: Or in the quotation marks of a word processor. A comment counts too, as it may hold a quote.
 _UNTOUCHED = re.compile(_STRING + r"|[“„]([^“”]*)[”“]|‘([^‘’]*)’|(#.*)")
-_SYMBOLS = str.maketrans("−–—‐‑×·⋅∗、", "-----****,") | {ord("^"): "**"}
+_SYMBOLS = str.maketrans("−–—‐‑×·⋅∗、", "-----****,")
 #: Digits that typesetting has grouped, which a plain space between two numbers is not.
 _SPACED_DIGITS = re.compile(r"(?<![\w.])\d{1,3}(?:[\u00a0\u2009\u202f]\d{3})+(?!\w)")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -30,34 +31,47 @@ def _whole(number: re.Match[str]) -> str:
     return str(numerator) if power < 100 else f"({int(whole + fraction)}*10**{power})"
 
 
-def _respelt(text: str) -> str:
-    if number := _SPACED_DIGITS.search(text):
-        raise ambiguous(number[0], number[0].split())
+def _plain(text: str) -> str:
+    """As a keyboard would have typed it."""
     text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     # This lowers the powers' digits, and mends full-width letters, odd spaces and `…`.
     text = unicodedata.normalize("NFKC", re.sub(f"⁻?[{_RAISED}]+", r"**\g<0>", text))
-    text = re.sub(r"\.{2,3}|(?i:(?<=\s)to(?=\s))", " .. ", text.translate(_SYMBOLS))
+    return text.translate(_SYMBOLS)
+
+
+def _respelt(text: str) -> str:
+    if number := _SPACED_DIGITS.search(text):
+        raise ambiguous(number[0], number[0].split())
+    text = re.sub(r"\.{2,3}|(?i:(?<=\s)to(?=\s))", " .. ", _plain(text).replace("^", "**"))
     return re.sub(_SCIENTIFIC, _whole, re.sub(r"\$(?=\w)", "", text))
 
 
 def as_python(line: str) -> str:
-    return _statement(line).rstrip("; ")
+    return _statement(line, _respelt).rstrip("; ")
+
+
+def as_typed_python(line: str) -> str:
+    """For a line that is Python already, in which `^` is xor."""
+    text = _statement(line, _plain).rstrip("; ")
+    if power := re.search(r"(?<![\w.])(\d+) *\^ *(\d+)", without_strings(text)):
+        raise UsageError(f"{power[0]} is xor here; for a power write {power[1]}**{power[2]}")
+    return text
 
 
 def is_silenced(line: str) -> bool:
     """A final semicolon hides the result, as it does for any other line of a cell."""
-    return _statement(line).endswith(";")
+    return _statement(line, _respelt).endswith(";")
 
 
-def _statement(line: str) -> str:
+def _statement(line: str, respell: Callable[[str], str]) -> str:
     """Without its comment. What is in quotes stays as it is."""
     text, end = "", 0
     for found in _UNTOUCHED.finditer(line):
         string, double, single, comment = found.groups()
-        text += _respelt(line[end : found.start()])
+        text += respell(line[end : found.start()])
         text += "" if comment else string or repr(double or single or "")
         end = found.end()
-    return (text + _respelt(line[end:])).strip()
+    return (text + respell(line[end:])).strip()
 
 
 def ambiguous(number: str, groups: list[str]) -> UsageError:
