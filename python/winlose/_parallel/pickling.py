@@ -10,6 +10,7 @@ import marshal
 import pickle
 import sys
 import types
+import typing
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -89,7 +90,12 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(thing, Facade):
             self._games.append(thing)
             return object.__new__, (type(thing),)
+        # From Python 3.14, a class's unevaluated annotations hold its whole namespace.
+        if isinstance(thing, typing.ForwardRef):
+            return str, (thing.__forward_arg__,)
         if isinstance(thing, types.FunctionType):
+            if thing.__name__ == "__annotate__":
+                return type(None), ()
             if self._is_carried(thing):
                 return super().reducer_override(self._prepared(_twin(thing)))
         elif isinstance(thing, _CACHED_FUNCTION):
