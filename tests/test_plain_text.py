@@ -14,7 +14,7 @@ from winlose.games import euclid, grossman, wythoff
 ROOT = Path(__file__).parent.parent
 #: Their symbols are read from users, or are drawn. None is printed.
 NEVER_PRINTED = {
-    "_magics/words.py": "−‐‑，（）⁰⁴⁵⁶⁷⁸⁹",
+    "_magics/words.py": "⁻∗⋅、−‐‑，（）⁰⁴⁵⁶⁷⁸⁹",
     "games/_heap_games.py": "⋅∙・",
     "_display/strip.py": "→",
     "_display/svg.py": "\ud800\udfff\ufffd\ufffe\uffff",
