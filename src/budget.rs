@@ -215,6 +215,25 @@ impl<'a> Meter<'a> {
         self.until_outgrown(work)
     }
 
+    /// Runs `work` until `gives_up`, which is asked as often as the watcher, says so.
+    pub fn unless<T>(
+        &mut self,
+        gives_up: &dyn Fn(Progress) -> bool,
+        work: impl FnOnce(&mut Meter) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let gave_up = std::cell::Cell::new(false);
+        let watcher = |progress| {
+            self.watcher.map_or(Ok(()), |watcher| watcher(progress))?;
+            gave_up.set(gave_up.get() || gives_up(progress));
+            if gave_up.get() { Err(Stop::Cancelled) } else { Ok(()) }
+        };
+        self.budget.swept.store(0, Relaxed);
+        match work(&mut Meter::new(self.budget, Some(&watcher))) {
+            Err(Stop::Cancelled) if gave_up.get() => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
     fn until_outgrown<T>(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<T>,

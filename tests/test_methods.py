@@ -132,7 +132,7 @@ def test_a_kept_table_answers_what_it_covers(question):
     expected = [getattr(naive(queen), question)(a, 9) for a in range(2, 12)]
     assert getattr(game, question)(range(2, 12), 9).tolist() == expected
     assert ran(game) == {"native", "kept"}
-    with pytest.raises(Declined, match="covers"):
+    with pytest.raises(Declined, match="reaches outside"):
         getattr(game, question)(range(500), 9)
 
 
@@ -204,7 +204,8 @@ def assert_explains(game, methods, passed_over):
     assert declined(game).keys() >= set(passed_over.split())
     done, _, not_done = game.explain().partition("\nPassed over:\n")
     assert {method for method, sign in SIGNS.items() if sign in done} == ran(game)
-    assert not_done.splitlines() == [f"  {name}: {why}" for name, why in declined(game).items()]
+    reasons = [line.partition(": ")[2] for line in not_done.splitlines()]
+    assert reasons == list(declined(game).values())
     assert all(declined(game).values())
 
 
@@ -213,12 +214,12 @@ def assert_explains(game, methods, passed_over):
     [
         (euclid, "wins", (25, 7), "theorem", ""),
         (euclid, "grundy", (25, 7), "builtin search", "theorem rays"),
-        (euclid, "grundy", [range(300)] * 2, "builtin rays", "theorem kept"),
-        (chomp, "grundy", [(6, 6, 6)], "builtin ranked", "rays"),
+        (euclid, "grundy", [range(300)] * 2, "builtin rays", "theorem"),
+        (chomp, "grundy", [(6, 6, 6)], "builtin ranked", ""),
         (kayles, "grundy", [100], "period", ""),
-        (wl.game(take), "wins", [20], "native search", "period vectors"),
-        (wl.game(queen), "wins", [range(300)] * 2, "native vectors", "kept"),
-        (wl.game(queen), "grundy", [range(150)] * 2, "native sweep", "vectors"),
+        (wl.game(take), "wins", [20], "native search", "table"),
+        (wl.game(queen), "wins", [range(300)] * 2, "native vectors", ""),
+        (wl.game(queen), "grundy", [range(150)] * 2, "native sweep", ""),
         (wl.game(queen, compile=False), "wins", (5, 3), "cpython search", "native"),
         (wl.game(lambda n: [n // 2] if n else []), "wins", [2**70], "cpython search", "native"),
     ],
@@ -236,7 +237,7 @@ def test_explain_is_about_the_last_question():
     game.wins(20, 30)
     assert_explains(game, "native kept", "")
     game.grundy(2, 3)
-    assert_explains(game, "native search", "kept")
+    assert_explains(game, "native search", "table")
 
 
 def test_explain_claims_no_sweep_of_a_box_that_is_mostly_out_of_reach():

@@ -12,7 +12,7 @@ mod table;
 
 use pyo3::prelude::*;
 
-use crate::store;
+use crate::{plan, store};
 
 /// The bytes that all games together have kept from earlier questions.
 #[pyfunction]
@@ -24,6 +24,12 @@ fn bytes_held_by_all() -> usize {
 #[pyfunction]
 fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// For each name of the core's methods, what users read.
+#[pyfunction]
+fn method_titles() -> Vec<(&'static str, &'static str)> {
+    plan::titles()
 }
 
 #[pymodule]
@@ -39,6 +45,7 @@ mod _core {
         heap::Heaps,
         job::Solved,
         laws::find_law,
+        method_titles,
         native::Native,
         stop::{PyStop, Reason, Stopped},
     };

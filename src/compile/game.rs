@@ -111,8 +111,8 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
         self.rules.splits
     }
 
-    fn take_depth(&self) -> usize {
-        self.search.line_of_play().length
+    fn forget_line(&self) {
+        self.search.line_of_play();
     }
 
     fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()> {

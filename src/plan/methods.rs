@@ -1,6 +1,7 @@
 //! The methods: when each applies, and what it costs.
 
-use super::Offer::{Costs, Declines};
+use super::Offer::{Costs, Declines, Unsuited};
+use super::kept::Kept;
 use super::{Cost, Method, Offer, Request, SEARCH, layout, window};
 use crate::budget::Meter;
 use crate::rules::MAX_MOVES;
@@ -10,7 +11,7 @@ use crate::structure::{Bounds, volume};
 use crate::sweep::{dense, ranked, rays, vectors};
 use crate::value::{Grundy, Kind, WhoWins};
 
-/// By their cost for one cell, the cheapest first.
+/// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
 pub const METHODS: [&dyn Method; 6] = [&Kept, &Rays, &Ranked, &Vectors, &Sweep, &Hashed];
 
 pub const SEARCHED: &str =
@@ -26,33 +27,6 @@ fn costs(
     Ok(Costs(cost, Box::new(run)))
 }
 
-struct Kept;
-
-impl Method for Kept {
-    fn name(&self) -> &'static str {
-        "kept"
-    }
-
-    fn offer(&self, request: &Request, _: &mut Meter) -> Result<Offer> {
-        let covers = |table: &Dense| {
-            request.asked.as_ref().is_some_and(|(_, asked)| table.space.covers(asked))
-        };
-        let table = request.table_kind().and_then(|kind| request.query.memos.dense(kind));
-        let Some(table) = table.filter(|table| covers(table)) else {
-            return Ok(Declines("no table from an earlier question covers this one"));
-        };
-        costs(Cost::Steps(0), move |request, meter| {
-            let is_whole = request.copy(&table, meter)?;
-            let words = [
-                "the table of an earlier question has gaps",
-                "read from the table of an earlier question",
-            ];
-            request.note(Self.name(), is_whole, words[usize::from(is_whole)]);
-            Ok(is_whole)
-        })
-    }
-}
-
 struct Rays;
 
 impl Method for Rays {
@@ -60,12 +34,16 @@ impl Method for Rays {
         "rays"
     }
 
+    fn title(&self) -> &'static str {
+        "a table with a summary of each ray of moves"
+    }
+
     fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
         let (Some(stride), Some((grid, asked))) = (request.source.stride(), &request.asked) else {
-            return Ok(Declines("it needs two heaps whose moves are declared to form one ray"));
+            return Ok(Unsuited("it needs two heaps whose moves are declared to form one ray"));
         };
         if request.table_kind().is_none() {
-            return Ok(Declines(NO_TABLE));
+            return Ok(Unsuited(NO_TABLE));
         }
         let [a, b] = [0, 1].map(|axis| (asked[axis].1.max(0) as usize).saturating_add(1));
         let (rows, columns, question) = (a.min(b), a.max(b), request.query.question);
@@ -85,7 +63,7 @@ impl Method for Rays {
             columns > 1024 && ray > rows.saturating_mul(rows) && ray <= MAX_MOVES as usize;
         let is_quadratic = is_long && !question.is_about_outcome() && question.index == 0;
         let search = if is_quadratic { usize::MAX } else { grid.cells() };
-        costs(Cost::Known { own: own.max(1), search }, move |request, meter| {
+        costs(Cost::of(own.max(1), 50.0).against(search), move |request, meter| {
             let words = format!(
                 "swept {rows} × {columns} positions densely, with a running summary of each ray"
             );
@@ -104,19 +82,23 @@ impl Method for Ranked {
         "ranked"
     }
 
+    fn title(&self) -> &'static str {
+        "one pass over all the positions in reach"
+    }
+
     fn offer(&self, request: &Request, _: &mut Meter) -> Result<Offer> {
         let Query { question, misere, .. } = request.query;
         if misere || !question.kind.is::<Grundy>() {
-            return Ok(Declines("it finds only Grundy values, in normal play"));
+            return Ok(Unsuited("it finds only Grundy values, in normal play"));
         }
         let corner = request.asked.iter().flat_map(|(_, asked)| asked).map(|axis| axis.1);
         let Some(count) = request.source.ranked(&Vec::from_iter(corner)).map(|all| all.count())
         else {
-            return Ok(Declines("it needs a numbering of the positions in reach"));
+            return Ok(Unsuited("it needs a numbering of the positions in reach"));
         };
         // Each cell gets a pass of its own, while a search shares its work among them.
         let own = if request.buffer.cells().len() == 1 { count / 16 } else { usize::MAX };
-        costs(Cost::Known { own, search: count }, |request, meter| {
+        costs(Cost::of(own, 50.0).against(count), |request, meter| {
             let (grid, mut is_whole) = (request.asked.as_ref().expect("it has a corner").0, true);
             for run in grid.runs(0..grid.cells()) {
                 run.each(|cell, at| {
@@ -146,16 +128,20 @@ impl Method for Vectors {
         "vectors"
     }
 
+    fn title(&self) -> &'static str {
+        "solving 64 positions at a time"
+    }
+
     fn analyses(&self) -> bool {
         true
     }
 
     fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
         let (Some(rules), Some((_, asked))) = (request.source.native(), &request.asked) else {
-            return Ok(Declines(NOT_COMPILED));
+            return Ok(Unsuited(NOT_COMPILED));
         };
         if !request.table_kind().is_some_and(Kind::is::<WhoWins>) {
-            return Ok(Declines("it finds only who wins, in games without sums"));
+            return Ok(Unsuited("it finds only who wins, in games without sums"));
         }
         let mut why = "it needs coordinates that are not negative";
         // Heaps end at 0, or in some games at 1.
@@ -170,7 +156,7 @@ impl Method for Vectors {
             let cells = volume(&bounds).expect("the table fits in memory");
             let steps = cells.saturating_mul(32).min(4_000_000) + 50_000;
             let Some(found) = rules.vectors(&bounds, steps, meter)? else { continue };
-            return costs(Cost::Steps(cells / 512), move |request, meter| {
+            return costs(Cost::of(cells, 0.2), move |request, meter| {
                 let moves = vectors::Moves::new(found, &bounds);
                 let words = format!(
                     "solved 64 positions at a time, as the moves are the same vectors everywhere \
@@ -194,21 +180,25 @@ impl Method for Sweep {
         "sweep"
     }
 
+    fn title(&self) -> &'static str {
+        "filling a table cell by cell"
+    }
+
     fn analyses(&self) -> bool {
         true
     }
 
     fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
         let (Some(rules), Some((_, asked))) = (request.source.native(), &request.asked) else {
-            return Ok(Declines(NOT_COMPILED));
+            return Ok(Unsuited(NOT_COMPILED));
         };
-        let Some(kind) = request.table_kind() else { return Ok(Declines(NO_TABLE)) };
+        let Some(kind) = request.table_kind() else { return Ok(Unsuited(NO_TABLE)) };
         let most_cells = meter.budget.bytes_left() / 2 / kind.cell_bytes;
         let Some((swept, space)) = layout::choose(rules, asked, most_cells, meter)? else {
             return Ok(Declines(TOO_LARGE));
         };
         let cells = volume(&swept).expect("the table fits in memory");
-        costs(Cost::Positions(cells / 16), move |request, meter| {
+        costs(Cost::of(cells, 8.0), move |request, meter| {
             let (rules, memos) =
                 (request.source.native().expect("it offered"), request.query.memos);
             let table = memos.keep(Dense::new(space, kind, meter.budget)?);
@@ -243,8 +233,12 @@ impl Method for Hashed {
         SEARCH
     }
 
+    fn title(&self) -> &'static str {
+        "a search"
+    }
+
     fn offer(&self, _: &Request, _: &mut Meter) -> Result<Offer> {
-        costs(Cost::Steps(0), |request, meter| {
+        costs(Cost::of(0, 0.0), |request, meter| {
             request.note(SEARCH, true, SEARCHED);
             if let Some(bounds) = request.source.window() {
                 window::open(request.query, bounds, meter)?;

@@ -1,9 +1,11 @@
 //! The one place that chooses a method for a question, and records why.
 //!
-//! The search can answer anything, so it is the yardstick: each other method declines, or states
-//! its cost as the size of a search that would take as long. Where the size of the search is not
-//! known beforehand, it is tried up to that cost. What a trial solves is kept either way.
+//! Each method declines, or estimates its time, and the cheapest runs. The search can answer
+//! anything, but its time is seldom known, so it is first tried for half of that estimate. What it
+//! solves is kept either way. See `choice.rs`.
 
+mod choice;
+mod kept;
 mod layout;
 mod methods;
 #[cfg(test)]
@@ -17,7 +19,6 @@ use std::sync::Arc;
 
 use crate::budget::{Budget, Meter};
 use crate::rules::Outcome;
-use crate::search::MAX_DEPTH;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
 use crate::structure::{Bounds, Families, RankedRules, Shape, Stride};
@@ -25,8 +26,6 @@ use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
 
-/// A search of fewer steps than this is quicker than analysing a rule.
-const SMALL: usize = 20_000;
 const SEARCH: &str = "search";
 
 /// Rules, with a question put to them: their search, and what else is known of their structure.
@@ -58,8 +57,8 @@ pub trait NativeRules {
     fn families(&self, region: &Bounds) -> Families;
     /// Whether some move leaves a sum.
     fn splits(&self) -> bool;
-    /// Forgets the line of play at which the search was cut short, and gives its length.
-    fn take_depth(&self) -> usize;
+    /// Forgets the line of play at which the search was cut short.
+    fn forget_line(&self);
     /// Stops if the position has more moves than a search may read.
     fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()>;
     /// Adds the positions that the moves lead to, until the meter stops it.
@@ -85,22 +84,36 @@ pub struct Route {
     pub entries: Vec<(&'static str, bool, Words)>,
 }
 
-/// The size of a search.
+/// An estimate. One that proves far too low is revised while the method runs, the more exactly if
+/// it reports its progress to [`Budget::share_done`].
 #[derive(Clone, Copy)]
-enum Cost {
-    Steps(usize),
-    Positions(usize),
-    /// The method's own cost and the search's, where the structure of the game tells both.
-    Known {
-        own: usize,
-        search: usize,
-    },
+struct Cost {
+    /// The positions that the method solves.
+    cells: usize,
+    nanos: usize,
+    /// The nanoseconds of the search, where the structure of the game tells them.
+    search: Option<usize>,
+}
+
+impl Cost {
+    /// For scale: a cell of a bit row takes 0.1 ns, a move in a kernel 1, and one in a search 50.
+    fn of(cells: usize, nanos_per_cell: f64) -> Self {
+        Self { cells, nanos: (cells as f64 * nanos_per_cell) as usize, search: None }
+    }
+
+    /// Against a search that is known to take this many steps.
+    fn against(self, steps: usize) -> Self {
+        Self { search: Some(steps.saturating_mul(choice::STEP_NANOS)), ..self }
+    }
 }
 
 /// Does the work, and notes it in the route. False if it turns out not to apply after all.
 type Run = Box<dyn FnOnce(&mut Request, &mut Meter) -> Result<bool>>;
 
 enum Offer {
+    /// It is not for this kind of rule or question, so `explain()` leaves it out.
+    Unsuited(&'static str),
+    /// It might have applied. Users read the reason after the method's title.
     Declines(&'static str),
     Costs(Cost, Run),
 }
@@ -108,7 +121,10 @@ enum Offer {
 trait Method {
     fn name(&self) -> &'static str;
 
-    /// Whether making an offer means analysing a compiled rule.
+    /// What it does, in a few plain words, such as "reading an earlier table".
+    fn title(&self) -> &'static str;
+
+    /// Whether it reads the rule's moves, to make and keep a table of any box that it is given.
     fn analyses(&self) -> bool {
         false
     }
@@ -119,14 +135,20 @@ trait Method {
 struct Request<'a> {
     source: &'a dyn Source,
     query: Query<'a>,
-    /// The positions and their box, if they are rows of machine words.
+    /// The positions, if they are rows of machine words, and the box to solve. That is larger than
+    /// the grid's own when the kept table is to grow.
     asked: Option<(&'a Grid<'a>, Bounds)>,
     buffer: Buffer<'a>,
     route: &'a mut Route,
     shape: OnceCell<Rc<Shape>>,
 }
 
-/// Fills the buffer by the first method that costs less than the search, or else by the search.
+/// For each name that a route may hold, what users read.
+pub fn titles() -> Vec<(&'static str, &'static str)> {
+    METHODS.iter().map(|method| (method.name(), method.title())).chain([choice::TABLE]).collect()
+}
+
+/// Fills the buffer by the cheapest method, or by the one that is forced.
 pub fn solve(
     source: &dyn Source,
     query: Query,
@@ -144,27 +166,15 @@ pub fn solve(
         route,
         shape: OnceCell::new(),
     };
-    let is_free = forced.is_none();
-    let mut may_be_small = is_free && source.native().is_some() && request.table_kind().is_some();
-    for method in
-        METHODS.iter().filter(|method| is_free || forced.as_deref() == Some(method.name()))
-    {
-        if method.analyses() && std::mem::take(&mut may_be_small) && request.is_small(meter)? {
-            return request.searched_instead_of(*method);
-        }
-        let (cost, run) = match method.offer(request, meter)? {
-            Offer::Costs(cost, run) => (cost, run),
-            Offer::Declines(why) => {
-                request.note(method.name(), false, why);
-                continue;
+    let Some(forced) = forced else { return choice::choose(request, meter) };
+    for method in METHODS.iter().filter(|method| method.name() == forced) {
+        match method.offer(request, meter)? {
+            Offer::Unsuited(why) | Offer::Declines(why) => request.note(method.name(), false, why),
+            Offer::Costs(_, run) => {
+                if run(request, meter)? {
+                    return Ok(());
+                }
             }
-        };
-        if is_free && matches!(cost, Cost::Known { own, search } if search <= own) {
-            request.note(method.name(), false, "a search costs less");
-        } else if is_free && request.search_within(cost, meter)? {
-            return request.searched_instead_of(*method);
-        } else if run(request, meter)? {
-            return Ok(());
         }
     }
     let why = request.route.entries.last().map_or("there is no such method", |entry| &entry.2);
@@ -176,10 +186,11 @@ impl Request<'_> {
         self.route.entries.push((method, ran, words.into()));
     }
 
-    fn searched_instead_of(&mut self, method: &dyn Method) -> Result<()> {
-        self.note(method.name(), false, "a short search had the answer first");
-        self.note(SEARCH, true, methods::SEARCHED);
-        Ok(())
+    /// The same question, to be answered by solving this box.
+    fn within(&mut self, bounds: Option<Bounds>, shape: OnceCell<Rc<Shape>>) -> Request<'_> {
+        let asked = self.asked.as_ref().map(|(grid, _)| *grid).zip(bounds);
+        let (source, query, buffer) = (self.source, self.query, self.buffer.reborrow());
+        Request { source, query, asked, buffer, route: self.route, shape }
     }
 
     /// The families of a compiled rule, and the box and order that they give this question.
@@ -198,56 +209,6 @@ impl Request<'_> {
             _ => question.kind,
         };
         (kind.code_at_end)(Outcome::Loss, misere).map(|_| kind)
-    }
-
-    /// Whether a short search answers. Failing that, it refuses a hopeless position at once.
-    fn is_small(&mut self, meter: &mut Meter) -> Result<bool> {
-        if self.try_search(SMALL, meter)?.is_none() {
-            return Ok(true);
-        }
-        if let (Some(rules), Some((grid, bounds))) = (self.source.native(), &self.asked)
-            && self.query.question.kind.backup == Backup::Mex
-            && grid.cells() == 1
-        {
-            rules.check_move_count(&Vec::from_iter(bounds.iter().map(|axis| axis.0)), meter)?;
-        }
-        Ok(false)
-    }
-
-    /// Searches for this many steps. Gives the depth at which it was cut short, if it was.
-    fn try_search(&mut self, steps: usize, meter: &mut Meter) -> Result<Option<usize>> {
-        if self.buffer.cells().len() >= steps {
-            return Ok(Some(0));
-        }
-        match meter.try_for(steps, |meter| self.source.search(self.buffer.reborrow(), meter)) {
-            Ok(Some(())) => Ok(None),
-            Ok(None) | Err(Stop::Depth) => {
-                Ok(Some(self.source.native().map_or(0, NativeRules::take_depth)))
-            }
-            Err(stop) => Err(stop),
-        }
-    }
-
-    /// Whether a trial of the search finishes within the cost.
-    fn search_within(&mut self, cost: Cost, meter: &mut Meter) -> Result<bool> {
-        let enough = match cost {
-            Cost::Known { .. } => return Ok(false),
-            Cost::Steps(steps) => {
-                return Ok(steps > SMALL && self.try_search(steps, meter)?.is_none());
-            }
-            Cost::Positions(count) => count,
-        };
-        let (bytes_before, mut steps) = (self.query.memos.bytes(), SMALL);
-        let mut met = self.buffer.cells().len();
-        while met < enough {
-            steps = steps.saturating_mul(4);
-            let Some(depth) = self.try_search(steps, meter)? else { return Ok(true) };
-            if depth >= MAX_DEPTH {
-                break;
-            }
-            met = met.max(depth + self.query.memos.bytes().saturating_sub(bytes_before) / 16);
-        }
-        Ok(false)
     }
 
     /// Answers from a table that covers the question. False if it lacks some cell.

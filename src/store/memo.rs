@@ -5,8 +5,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use super::Dense;
 use super::slots::{FILLED, Padded, Slots, hash_unpadded};
+use super::{Demand, Dense};
 use crate::budget::Budget;
 use crate::rules::Rules;
 use crate::stop::{Result, Stop};
@@ -51,6 +51,20 @@ impl Memos {
         table
     }
 
+    /// Drops the table, and gives its bytes.
+    pub fn discard(&self, kind: &Kind) -> usize {
+        let memo = &self.0[kind.index()];
+        let freed = lock(&memo.dense).take().map_or(0, |old| old.bytes());
+        for count in [&memo.bytes, &HELD_BY_ALL] {
+            count.fetch_sub(freed, Relaxed);
+        }
+        freed
+    }
+
+    pub fn demand(&self, kind: &Kind) -> MutexGuard<'_, Demand> {
+        lock(&self.0[kind.index()].demand)
+    }
+
     pub fn bytes(&self) -> usize {
         self.0.iter().map(|memo| memo.bytes.load(Relaxed)).sum()
     }
@@ -65,12 +79,18 @@ type Shard = Mutex<Option<Arc<Slots>>>;
 struct Memo {
     widths: [OnceLock<Box<[Shard]>>; WIDTHS],
     dense: Mutex<Option<Arc<Dense>>>,
+    demand: Mutex<Demand>,
     bytes: AtomicUsize,
 }
 
 impl Default for Memo {
     fn default() -> Self {
-        Self { widths: [const { OnceLock::new() }; WIDTHS], dense: None.into(), bytes: 0.into() }
+        Self {
+            widths: [const { OnceLock::new() }; WIDTHS],
+            dense: None.into(),
+            demand: Mutex::default(),
+            bytes: 0.into(),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bits;
 mod buffer;
+mod demand;
 mod dense;
 mod grid;
 mod memo;
@@ -9,6 +10,7 @@ mod slots;
 
 pub use bits::{Unpacker, bits_at, set_bits};
 pub use buffer::{Buffer, Cells, fill_runs, share};
+pub use demand::Demand;
 pub use dense::Dense;
 pub use grid::{Column, Grid, Lane, Run, Values};
 pub use memo::{MemoView, Memos, Query, bytes_held_by_all};

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from winlose import _core
 from winlose._methods.batch import Batch
 from winlose._methods.builtin import BuiltinSearch, BuiltinTheorem
 from winlose._methods.cpython import CPython
@@ -12,7 +13,7 @@ from winlose._methods.kept import Kept
 from winlose._methods.method import Method
 from winlose._methods.native import Native
 from winlose._methods.period import NOT_A_HEAP_GAME, HeapSequence
-from winlose._methods.stops import Declined
+from winlose._methods.stops import Declined, Unsuited
 from winlose._methods.theorem import FormulaTheorem
 from winlose._model.period import Period
 from winlose._model.position import Position
@@ -53,13 +54,14 @@ class Chooser:
 
     def _first(self, work: Callable[[Method], T], route: Route) -> T:
         for method in self.methods:
-            reason = ""
+            reason, is_suited = "", True
             try:
                 return work(method)
             except Declined as declined:
-                reason = str(declined)
+                reason, is_suited = str(declined), not isinstance(declined, Unsuited)
             finally:
-                route[method.name, not reason] = reason
+                if is_suited or len(self.methods) == 1:
+                    route[method.name, not reason] = reason
         raise Declined(reason)
 
     def ask(self, question: Question, position: Position, job: Job) -> int | None:
@@ -104,7 +106,10 @@ class Chooser:
         """What ran, this side's methods before the core's, and then what did not, and why."""
         lines = [method.describe() for method in self.methods if (method.name, True) in route]
         lines += [_sentence(words) for (_, ran), words in route.items() if ran and words]
-        declined = [f"  {name}: {words}" for (name, ran), words in route.items() if not ran]
+        titles = dict(_core.method_titles()) | {
+            method.name: method.title for method in self.methods
+        }
+        declined = [f"  {titles[name]}: {why}" for (name, ran), why in route.items() if not ran]
         if not lines:
             lines = ["No method takes the question."]
         return "\n".join([*lines, *(["Passed over:", *declined] if declined else [])])

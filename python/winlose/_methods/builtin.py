@@ -42,6 +42,7 @@ class _InCore(Method):
 
 class BuiltinSearch(_InCore):
     name, cost = "builtin", 100
+    title = "the built-in search"
 
     def check(self, question: Question, position: Position) -> None:
         self.require_declared_moves()

@@ -19,6 +19,7 @@ _CHUNK = 8192
 
 class CPython(Method):
     name, cost = "cpython", 10_000
+    title = "running the rule under CPython"
 
     def check(self, question: Question, position: Position) -> None:
         """It takes everything."""

@@ -19,6 +19,8 @@ class Method(abc.ABC):
     """It answers, or raises `Declined` with the reason. Its positions are never sums."""
 
     name: ClassVar[str]
+    #: What `explain()` calls it when it is passed over.
+    title: ClassVar[str]
     #: Roughly the nanoseconds that a position of a table takes. The cheapest is tried first.
     cost: ClassVar[int]
 

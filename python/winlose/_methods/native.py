@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 class Native(Method):
     name, cost = "native", 100
+    title = "compiling the rule"
 
     def __init__(self, rule: Rule, kept: Kept) -> None:
         super().__init__(rule, kept)

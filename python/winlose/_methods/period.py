@@ -24,7 +24,7 @@ from .job import Job
 from .kept import Kept
 from .method import Method
 from .native import Native
-from .stops import Declined, call_core
+from .stops import Declined, Unsuited, call_core
 
 NOT_A_HEAP_GAME = "period needs an octal game or a finite subtraction game, on one heap"
 #: Unless told otherwise, a period is sought among this many heaps, and for this many of the core's
@@ -47,6 +47,7 @@ class _Values:
 
 class HeapSequence(Method):
     name, cost = "period", 10
+    title = "the sequence of Grundy values, with its period"
 
     def __init__(self, rule: Rule, kept: Kept, native: Native) -> None:
         super().__init__(rule, kept)
@@ -62,7 +63,7 @@ class HeapSequence(Method):
         if self._known_rules is None:
             if self.rule.declared.heaps:
                 self.require_declared_moves()
-            raise Declined("the rule has not been proved to be a subtraction game")
+            raise Unsuited("the rule has not been proved to be a subtraction game")
         return self._known_rules
 
     @property

@@ -43,6 +43,10 @@ class Declined(Exception):
     """A method cannot answer, so the next is tried. The argument is the reason."""
 
 
+class Unsuited(Declined):
+    """The method is not for this kind of rule, so `explain()` leaves it out."""
+
+
 class TimedSum(Exception):
     """The remoteness of a sum is wanted, and it does not follow from that of the parts."""
 

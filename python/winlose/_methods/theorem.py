@@ -27,6 +27,7 @@ _BLOCK = 1 << 20
 
 class Theorem(Method):
     name, cost = "theorem", 1
+    title = "the game's theorem"
     _knows_grundy = False
 
     def check(self, question: Question, position: Position) -> None:
