@@ -104,9 +104,13 @@ impl<'a> Lease<'a> {
         Ok(())
     }
 
+    pub fn add(&mut self, bytes: usize) -> Result<()> {
+        self.cover(bytes.saturating_add(self.bytes))
+    }
+
     /// An empty vector with room for `len` items, added to the lease.
     pub fn room_for<T>(&mut self, len: usize) -> Result<Vec<T>> {
-        self.cover(len.saturating_mul(size_of::<T>()).saturating_add(self.bytes))?;
+        self.add(len.saturating_mul(size_of::<T>()))?;
         let mut vec = Vec::new();
         vec.try_reserve_exact(len).map_err(|_| Stop::Memory)?;
         Ok(vec)
@@ -209,6 +213,25 @@ impl<'a> Meter<'a> {
     ) -> Result<Option<T>> {
         self.steps_left = Some(steps.try_into().unwrap_or(i64::MAX));
         self.until_outgrown(work)
+    }
+
+    /// Runs `work` until `gives_up`, which is asked as often as the watcher, says so.
+    pub fn unless<T>(
+        &mut self,
+        gives_up: &dyn Fn(Progress) -> bool,
+        work: impl FnOnce(&mut Meter) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let gave_up = std::cell::Cell::new(false);
+        let watcher = |progress| {
+            self.watcher.map_or(Ok(()), |watcher| watcher(progress))?;
+            gave_up.set(gave_up.get() || gives_up(progress));
+            if gave_up.get() { Err(Stop::Cancelled) } else { Ok(()) }
+        };
+        self.budget.swept.store(0, Relaxed);
+        match work(&mut Meter::new(self.budget, Some(&watcher))) {
+            Err(Stop::Cancelled) if gave_up.get() => Ok(None),
+            other => other.map(Some),
+        }
     }
 
     fn until_outgrown<T>(
