@@ -1,5 +1,6 @@
 //! A user's rule, run by CPython. Whatever is unusual goes to the Python class `Reader`.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use pyo3::prelude::*;
@@ -56,6 +57,8 @@ pub struct Interpreted<'a, 'py> {
     numbered: Bound<'py, PyDict>,
     budget: &'a Budget,
     guard: ResidentGuard,
+    /// How many more calls of the rule go to it directly, before Python watches one.
+    unwatched: Cell<usize>,
 }
 
 fn outcome(value: &Bound<PyAny>) -> PyResult<Outcome> {
@@ -64,7 +67,8 @@ fn outcome(value: &Bound<PyAny>) -> PyResult<Outcome> {
 
 impl<'a, 'py> Interpreted<'a, 'py> {
     pub fn new(reader: &'a Reader<'py>, numbered: Bound<'py, PyDict>, budget: &'a Budget) -> Self {
-        Self { reader, numbered, budget, guard: ResidentGuard::new(budget.bytes_left()) }
+        let guard = ResidentGuard::new(budget.bytes_left());
+        Self { reader, numbered, budget, guard, unwatched: Cell::new(0) }
     }
 
     #[inline(always)]
@@ -109,6 +113,25 @@ impl<'a, 'py> Interpreted<'a, 'py> {
             _ => function.call1((position,)),
         };
         called.map_err(|error| self.blame(error, role, position))
+    }
+
+    /// An iterator over the moves, or the stated result.
+    #[inline(always)]
+    fn open(&self, position: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        let Reader { object: reader, rule, generator_type, .. } = self.reader;
+        let py = position.py();
+        let Some(unwatched) = self.unwatched.get().checked_sub(1) else {
+            let (given, unwatched): (Bound<PyAny>, usize) =
+                reader.call_method1(pyo3::intern!(py, "open"), (position,))?.extract()?;
+            self.unwatched.set(unwatched);
+            return Ok(given);
+        };
+        self.unwatched.set(unwatched);
+        let given = self.call("the rule", rule, position)?;
+        if given.get_type().is(generator_type) {
+            return Ok(given);
+        }
+        Ok(reader.call_method1(pyo3::intern!(py, "returned"), (position, given))?)
     }
 
     #[inline(always)]
@@ -209,10 +232,7 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
         if !self.passes("bound", &self.reader.bound, position)? {
             return Ok(Moves::Beyond);
         }
-        let mut given = self.call("the rule", &self.reader.rule, &position.object)?;
-        if !given.get_type().is(&self.reader.generator_type) {
-            given = self.reader.object.call_method1("returned", (&position.object, given))?;
-        }
+        let given = self.open(&position.object)?;
         Ok(match given.cast::<PyIterator>() {
             Ok(iterator) => Moves::Reading {
                 iterator: iterator.clone(),

@@ -102,9 +102,9 @@ class Player(Asker):
         while position is not END:
             yield position
             if drawn:
-                if position in seen:
+                if (key := self.rule.watch.objects.key(position)) in seen:
                     return
-                seen.add(position)
+                seen.add(key)
             if not fastest:
                 self._check_room(50 * self.line_size(position), *_LINE)
             position = self.best_move(position, fastest)

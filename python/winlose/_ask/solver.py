@@ -10,7 +10,7 @@ from winlose._model.position import Position
 from winlose._model.question import OUTCOME, Question
 from winlose._model.table import Table
 from winlose._rule.rule import Rule
-from winlose._rule.snapshot import Reads, Snapshot
+from winlose._rule.snapshot import Reads
 
 from .answers import Answers
 from .chooser import Chooser
@@ -27,7 +27,6 @@ class Solver:
         self.chooser = Chooser(rule)
         #: That of the last question which reached a method.
         self.route = Route()
-        self._snapshot: Snapshot | None = None
 
     def using(self, **options: object) -> "Solver":
         """One with these options changed, and nothing solved."""
@@ -35,28 +34,29 @@ class Solver:
 
     def clear(self) -> None:
         self.chooser.kept.clear()
+        self.rule.watch.objects.forget()
 
     @contextlib.contextmanager
     def job(self, question: Question | None = None, deadline: float = math.inf) -> Iterator[Job]:
         """Frames one question of the user's."""
         job = Job(self.rule, question, deadline, self.chooser.forced_in_core)
-        if self.rule.user_functions and not (self._snapshot and self._snapshot.is_current()):
-            self.clear()
+        watch = self.rule.watch
+        if watch.is_stale():
             self.route = Route()
             self._read_rule_afresh()
+        edits = watch.edits
         try:
             yield job
         finally:
             job.close()
             self.route = job.route or self.route
-            # A rule may fill a cache or count its calls, which changes none of its moves.
-            if self._snapshot and not self._snapshot.is_current():
-                if self._snapshot.was_rebound_from_outside():
-                    self.clear()
-                self._read_rule_afresh()
+            # Compiled code changes nothing, so the next question will see any edit made meanwhile.
+            if (watch.has_run and not watch.accept_own_changes()) or watch.edits != edits:
+                watch.expire()
 
     def _read_rule_afresh(self) -> None:
-        self._snapshot = Snapshot(self.rule.user_functions)
+        self.clear()
+        self.rule.watch.start_afresh()
         for method in self.chooser.methods:
             method.forget_rule()
 

@@ -56,4 +56,5 @@ def ask_whole(chooser: Chooser, question: Question, position: Position, job: Job
 
     options = dataclasses.replace(rule.options, valid=None, bound=rule.options.bound and bound)
     job.route[_NAME, True] = "for remoteness, CPython searched each sum as one position"
-    return CPython(Rule(moves, options), chooser.kept).ask(question, state(position), job, _NAME)
+    whole = Rule(moves, options, is_watched=False)
+    return CPython(whole, chooser.kept).ask(question, state(position), job, _NAME)

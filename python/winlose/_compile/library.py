@@ -165,6 +165,26 @@ def _chain(b: Builder, *values: object) -> Stream:
     return Stream(loop, is_settled=all(map(is_settled, values)))
 
 
+def _map(b: Builder, function: Callback | None, value: object, /) -> Stream:
+    sequences.iterable(value)
+    if function is None:
+        raise Unsupported("map of None")
+    return Stream(lambda consume: each(b, value, lambda item: consume(function.call(item))))
+
+
+def _filter(b: Builder, test: Callback | None, value: object, /) -> Stream:
+    sequences.iterable(value)
+
+    def offer(consume: Consumer, item: object, skip: Label) -> None:
+        b.leave_if(negation(b, truth(b, test.call(item) if test else item)), skip)
+        consume(item)
+
+    def loop(consume: Consumer) -> None:
+        each(b, value, lambda item: b.block(functools.partial(offer, consume, item)))
+
+    return Stream(loop)
+
+
 def _reversed(b: Builder, value: object, /) -> object:
     backwards: object
     if isinstance(value, Range) and isinstance(value.step, int):
@@ -294,6 +314,9 @@ _OTHERS: dict[object, Callable[..., object]] = {
     sorted: _sorted,
     tuple: functools.partial(_converted, tuple),
     list: functools.partial(_converted, list),
+    iter: lambda b, xs, /: _iterator_over(b, sequences.iterable(xs)),
+    map: _map,
+    filter: _filter,
     reversed: _reversed,
     enumerate: _enumerate,
     zip: _zip,

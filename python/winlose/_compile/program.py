@@ -4,7 +4,7 @@ import ast
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from winlose._model.outcome import Outcome
 from winlose._rule.options import Function, Options
@@ -16,12 +16,13 @@ from .builder import Builder, Label
 from .ir import Ending, Move, Operand, Program, Split, Var
 from .scope import Scope
 from .statements import Translator, is_generator
-from .values import Choice, Fixed, ListRef, Stream, SumOf, Unsupported, describe, make_tuple
+from .values import Choice, Fixed, ListRef, Range, Stream, SumOf, Unsupported, describe, make_tuple
 
 #: How a position is made of integers: None for one, or a tuple of layouts.
 Layout = tuple["Layout", ...] | None
 MAX_ARITY = 8
 _HAS_YIELDED = object()
+_COLLECTIONS = (list, tuple, range, set, frozenset, dict)
 
 
 def layout_of(position: object) -> Layout:
@@ -127,12 +128,9 @@ class GameTranslator:
 
     def _returned(self, node: ast.expr, scope: Scope, done: Label) -> None:
         b = self._b
-        value = self._translator.value(node, scope)
+        value = self._translator.value(self._unordered(node, scope), scope)
         if value is None:
             return
-        is_list = isinstance(value, ListRef) or (
-            isinstance(value, Fixed | Stream) and value.kind is list
-        )
         choice = value if isinstance(value, Choice) else Choice([value], 0)
         options = choice.options
         if all(type(option) is Outcome for option in options):
@@ -140,15 +138,40 @@ class GameTranslator:
             for i, outcome in enumerate(options[:-1]):
                 b.when(apply(b, "eq", choice.index, i), functools.partial(b.end, outcome.name))
             b.end(options[-1].name)
-        is_list = is_list or all(type(option) is list for option in options)
-        is_lazy = isinstance(value, Stream) and value.is_generator
-        if not (is_list or is_lazy) or is_generator(self._translator.current_function):
+        # A tuple that could be one position is refused by `_yielded`, as its items are too flat.
+        is_iterable = isinstance(value, ListRef | Fixed | Stream | Range) or all(
+            type(option) in _COLLECTIONS for option in options
+        )
+        if not is_iterable or is_generator(self._translator.current_function):
             raise Unsupported(f"returning {describe(value)}")
         if isinstance(value, Stream) and value.run:
             # The generator stands in for the rule, so it may state a result.
             value.run(self._yielded, self._returned)
         else:
             sequences.each(b, value, self._yielded)
+
+    def _unordered(self, node: ast.expr, scope: Scope) -> ast.expr:
+        """A list in place of a set of moves, since no value depends on their order or repeats."""
+        listed: ast.expr
+        match node:
+            case ast.Set(items):
+                listed = ast.List(items, ast.Load())
+            case ast.SetComp(item, clauses):
+                listed = ast.ListComp(item, clauses)
+            case ast.Call(ast.Name() as name, [] | [_] as given, []) if any(
+                self._translator.value(name, scope) is kind for kind in (set, frozenset)
+            ):
+                listed = ast.Call(ast.copy_location(ast.Constant(cast(Any, list)), name), given, [])
+                if given and isinstance(inner := given[0], ast.GeneratorExp):
+                    listed = ast.ListComp(inner.elt, inner.generators)
+            case ast.BinOp(left, ast.BitOr(), right):
+                sides = self._unordered(left, scope), self._unordered(right, scope)
+                if sides[0] is left or sides[1] is right:
+                    return node
+                listed = ast.BinOp(sides[0], ast.Add(), sides[1])
+            case _:
+                return node
+        return ast.copy_location(listed, node)
 
     def _yielded(self, item: object) -> None:
         b = self._b

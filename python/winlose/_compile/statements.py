@@ -98,6 +98,8 @@ class Translator(Expressions):
         if not isinstance(function, Closure):
             if (key := keywords.get("key")) is not None:
                 keywords = keywords | {"key": Callback(lambda item: self.call(key, [item], {}))}
+            if (function is map or function is filter) and args and (given := args[0]) is not None:
+                args = [Callback(lambda item: self.call(given, [item], {})), *args[1:]]
             return library.call(self.b, function, args, keywords)
         values = self._bind(function, args, keywords)
 

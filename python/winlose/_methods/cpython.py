@@ -1,18 +1,22 @@
 """The method for any rule: the core searches, and CPython reads the moves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
+from typing import TypeVar
 
 from winlose import _core
 from winlose._model.cells import Box
+from winlose._model.errors import LimitError
 from winlose._model.position import Position
 from winlose._model.question import Question
 from winlose._model.table import IMPOSSIBLE, Table
+from winlose._rule.objects import is_mutable
 
 from .batch import Batch
 from .job import Job
 from .method import Method
 
+T = TypeVar("T")
 #: Positions that are listed at a time.
 _CHUNK = 8192
 
@@ -29,11 +33,39 @@ class CPython(Method):
     def ask(
         self, question: Question, position: Position, job: Job, store: str = name
     ) -> int | None:
-        asked = self.rule.reader, question.name, self.rule.options.misere, position
-        return self.kept.run(lambda *core: _core.interpret(*asked, *core), job, store)
+        reader, misere = self.rule.reader, self.rule.options.misere
+
+        def work() -> int | None:
+            asked = reader, question.name, misere, reader.admit(position)
+            return self.kept.run(lambda *core: _core.interpret(*asked, *core), job, store)
+
+        return self._until_sound(work)
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
+        self._until_sound(lambda: self._fill(batch, table, job))
+
+    def _until_sound(self, work: Callable[[], T]) -> T:
+        """Starts again whenever the rule proves to need more care than it was given."""
+        watch = self.rule.watch
+        while True:
+            version = watch.before_search()
+            try:
+                result = work()
+            except Exception as error:
+                if watch.was_sound(version):
+                    if isinstance(error, LimitError):
+                        error.args = (f"{error}{watch.objects.advice()}",)
+                    raise
+            else:
+                if watch.was_sound(version):
+                    return result
+            self.kept.clear()
+            watch.objects.forget()
+
+    def _fill(self, batch: Batch, table: Table, job: Job) -> None:
         positions = iter(batch)
+        if any(map(is_mutable, batch.samples)):
+            positions = map(self.rule.reader.admit, positions)
         for first in range(0, table.values.size, _CHUNK):
             job.cells_done = table.first + first
             chunk = list(islice(positions, _CHUNK))

@@ -7,7 +7,7 @@ import contextlib
 import sys
 import types
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NoReturn, Self
 
@@ -19,16 +19,33 @@ from winlose._model.position import BadValue, Position, plain
 from winlose._model.sum import Sum, is_sum, map_parts, parts_of
 from winlose._model.text import brief, count, line_of_play
 
+from .objects import is_mutable
 from .options import Function, Options
+from .running import Moves, probed, read_ahead, rehearse
 from .signature import Signature, add_position_note
+from .watch import Disturbed, Watch
+
+
+def _depth(value: object) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, tuple | frozenset) else 0
+
+
+def _is_placed(error: Exception, position: Position) -> bool:
+    """Whether it names the position already, as when it comes by way of a watched call."""
+    place = f"at the position {brief(position)}"
+    notes = getattr(error, "__notes__", ())
+    is_a_mistake = type(error) is TypeError and str(error).startswith(place)
+    return is_a_mistake or any(note.endswith(place) for note in notes)
 
 
 class Reader:
     generator_type = types.GeneratorType
     sum_type = Sum
 
-    def __init__(self, rule: Function, signature: Signature, options: Options) -> None:
-        self.rule, self.valid, self.bound = rule, options.valid, options.bound
+    def __init__(
+        self, rule: Function, signature: Signature, options: Options, watch: Watch
+    ) -> None:
+        self.rule, self._options, self._watch = rule, options, watch
         self._signature = signature
         self.bare = signature.bare
         self.least_length = len(signature.names)
@@ -40,7 +57,16 @@ class Reader:
     def itself(self) -> Self:
         return self
 
+    @property
+    def valid(self) -> Function | None:
+        return self._watch.uncached(self._options.valid)
+
+    @property
+    def bound(self) -> Function | None:
+        return self._watch.uncached(self._options.bound)
+
     def _call(self, role: str, function: Function, position: Position) -> Any:
+        self._watch.has_run = True
         try:
             return function(*self._signature.coordinates(position))
         except Exception as error:
@@ -55,40 +81,82 @@ class Reader:
             self.no_verdict(role, position)
         return bool(verdict)
 
+    def open(self, position: Position) -> tuple[Moves | Outcome, int]:
+        """Calls the rule with due care. The core may then make so many calls by itself."""
+        watch = self._watch
+        if watch.is_due():
+            moves: Moves | Outcome = probed(self._start, self._checked, position, watch)
+        elif watch.reads_ahead:
+            moves = read_ahead(self._start, self._checked, position, watch)
+        else:
+            moves = self._start(position)
+        return moves, watch.calls_to_skip()
+
+    def _start(self, position: Position) -> Moves | Outcome:
+        given = self._call("the rule", self.rule, position)
+        return given if isinstance(given, types.GeneratorType) else self.returned(position, given)
+
+    def admit(self, position: Position) -> Position:
+        """What the search may hold in place of a position that comes from outside it."""
+        if not is_mutable(position):
+            return position
+        watch = self._watch
+        rehearse(self._start, position, watch)
+        if watch.objects.are_copied:
+            return watch.objects.merged(watch.objects.copy(position))
+        watch.adopt(position)
+        return position
+
     def moves(self, position: Position) -> Iterator[Position]:
         """The possible next positions, without repeats."""
-        iterator = self._call("the rule", self.rule, position)
-        if not isinstance(iterator, types.GeneratorType):
-            iterator = self.returned(position, iterator)
-        if isinstance(iterator, Outcome):
-            return
+        if is_mutable(position):
+            rehearse(self._start, position, self._watch)
         seen: set[Position] = set()
-        skipped, has_yielded = 0, False
-        while skipped < _core.MAX_MOVES:
-            try:
-                yielded = next(iterator)
-            except StopIteration as stop:
-                if stop.value is not None:
-                    self.stated(position, stop.value, has_yielded)
-                return
-            except Exception as error:
-                self.blame(error, "the rule", position)
-                raise
-            move, has_yielded = self.tidy(position, iterator, yielded), True
+        skipped, iterator = 0, None
+        for iterator, yielded in self._yields(position):
+            move = self._checked(position, iterator, yielded)
             parts = parts_of(move)
             if move in seen or (self.valid and not all(self.passes("valid", p) for p in parts)):
                 skipped += 1
+                if skipped == _core.MAX_MOVES:
+                    break
             else:
                 seen.add(move)
                 yield move
+        else:
+            return
         raise LimitError(
             f"{self._where(position, iterator)} has yielded {_core.MAX_MOVES:,} repeated or "
             "impossible moves, which is the limit; a rule must stop yielding by itself, as "
             "valid=... and bound=... do not end its loops"
         )
 
+    def _yields(self, position: Position) -> Iterator[tuple[Moves, object]]:
+        """Each with its source. If the rule proves to need more care, it is called again."""
+        watch, given = self._watch, 0
+        while True:
+            version, (moves, _), number = watch.version, self.open(position), 0
+            if isinstance(moves, Outcome):
+                return
+            while version == watch.version:
+                try:
+                    yielded = next(moves)
+                except StopIteration as stop:
+                    if stop.value is not None:
+                        self.stated(position, stop.value, number > 0)
+                    return
+                except Disturbed:
+                    break
+                except Exception as error:
+                    self.blame(error, "the rule", position)
+                    raise
+                number += 1
+                if number > given:
+                    given = number
+                    yield moves, yielded
+
     def blame(self, error: BaseException, role: str, position: Position) -> None:
-        if isinstance(error, Exception):
+        if isinstance(error, Exception) and not _is_placed(error, position):
             add_position_note(error, role, position)
             self._blamed = id(error), position
 
@@ -114,11 +182,25 @@ class Reader:
             f"{role} returned None at the position {brief(position)}; it must return True or False"
         )
 
-    def returned(self, position: Position, value: object) -> Iterator[object] | Outcome:
+    def returned(self, position: Position, value: object) -> Moves | Outcome:
         """The moves, or the result, of a rule that is no generator."""
-        if value is None or isinstance(value, list):
+        if value is None or type(value) is list:
             return iter(value or ())
+        if isinstance(value, Iterable) and not self._could_be_position(value, position):
+            return iter(value)
         return self.stated(position, value, has_yielded=False)
+
+    def _could_be_position(self, value: Iterable[object], position: Position) -> bool:
+        if isinstance(value, tuple):
+            if not isinstance(position, tuple) or not (
+                self.bare or self._signature.fits(len(value))
+            ):
+                return False
+        elif not (isinstance(value, frozenset) and isinstance(position, frozenset)):
+            return isinstance(value, str | bytes | Sum) or type(value) is type(position)
+        # Several positions nest deeper than one.
+        depth = _depth(position)
+        return bool(value) and not any(is_sum(item) or _depth(item) >= depth for item in value)
 
     def stated(self, position: Position, value: object, has_yielded: bool) -> Outcome:
         if isinstance(value, Outcome) and not has_yielded:
@@ -130,10 +212,10 @@ class Reader:
                 "; a result is wl.WIN, wl.LOSS or wl.DRAW for the player to move, and a next "
                 "position is given with yield"
             )
-        elif isinstance(value, list):
+        elif isinstance(value, Iterable) and not self._could_be_position(value, position):
             mend = ", but it is a generator; write `yield from` in place of `return`"
         else:
-            mend = (
+            mend = ", which could be one position" * isinstance(value, tuple | frozenset) + (
                 "; yield each next position, or return a list of them, or return wl.WIN, wl.LOSS "
                 "or wl.DRAW"
             )
@@ -142,6 +224,10 @@ class Reader:
         raise error
 
     def tidy(self, position: Position, iterator: Iterator[object], yielded: object) -> Position:
+        """What the search holds for a yielded position or sum."""
+        return map_parts(self._watch.objects.merged, self._checked(position, iterator, yielded))
+
+    def _checked(self, position: Position, iterator: Moves, yielded: object) -> Position:
         """A yielded position or sum, with Python's own ints and its defaults filled in."""
         try:
             return map_parts(self._whole, yielded)
@@ -158,7 +244,7 @@ class Reader:
                 return ". If those are the parts, unpack them: wl.Sum(*parts)"
             return ". Each part of a Sum is a whole position"
         if not isinstance(iterator, types.GeneratorType):
-            return ". Each item of the returned list is a whole position"
+            return ". Each item of what is returned is a whole position"
         if isinstance(yielded, several):
             return ". If those are several moves, write `yield from`"
         return ""
@@ -189,6 +275,7 @@ class Reader:
         while isinstance(getattr(iterator, "gi_yieldfrom", None), types.GeneratorType):
             iterator = iterator.gi_yieldfrom
         frame = getattr(iterator, "gi_frame", None)
+        frame = None if frame and is_ours(frame.f_code.co_filename) else frame
         place = (frame.f_code.co_filename, frame.f_lineno) if frame else self._last_line(position)
         line = f" ({describe_line(*place)})" if place else ""
         return f"at the position {brief(position)} the rule{line}"

@@ -1,24 +1,32 @@
 """A game's rule under its options, whether it is built in or a user's."""
 
 import dataclasses
+import functools
 import inspect
+import warnings
 from collections.abc import Iterator
 
 from winlose._model.position import Position
 from winlose._model.sum import is_sum, moves_in_sum, parts_of
 from winlose._model.text import brief
 
+from .bytecode import never_gives_moves
 from .declaration import Declaration
 from .domain import CoreNumbers, Domain, Heaps
 from .options import Function, Options, is_function
 from .reader import Reader
 from .signature import Signature, name_of, require_function
+from .watch import Watch
+
+_CACHED = type(functools.cache(len))
 
 
 class Rule:
     """It knows the moves and the possible positions, and nothing of who wins."""
 
-    def __init__(self, source: Function | Declaration, options: Options) -> None:
+    def __init__(
+        self, source: Function | Declaration, options: Options, *, is_watched: bool = True
+    ) -> None:
         self.declared = source if isinstance(source, Declaration) else Declaration(_plain(source))
         self.function = self.declared.function
         self.name = self.declared.name or name_of(self.function)
@@ -28,13 +36,14 @@ class Rule:
         self.domain = _domain(self.declared, self.signature)
         #: The options, with the domain as a part of `valid`.
         self.search_options = dataclasses.replace(options, valid=self.domain.within(options.valid))
-        self.reader = Reader(self.function, self.signature, self.search_options)
         #: The user's code that answers depend on, which may change between questions.
         self.user_functions = [
             function
             for function in (self.function, options.valid, options.bound)
             if function and not (function is self.function and self.declared.recipe)
         ]
+        self.watch = Watch(self.user_functions if is_watched else [])
+        self.reader = Reader(self.function, self.signature, self.search_options, self.watch)
 
     def fault(self, position: Position) -> str | None:
         """Why a position, which is no sum, is impossible."""
@@ -66,6 +75,10 @@ def _plain(function: Function) -> Function:
     if is_function(function) and not (
         inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
     ):
+        # The search has a memo of its own, and a cache would hand back used-up iterators.
+        while isinstance(function, _CACHED):
+            function = function.__wrapped__
+        _warn_if_moveless(function)
         return function
     mend = "; change a game's options with game.using(...)" if hasattr(function, "using") else ""
     if inspect.isgenerator(function):
@@ -73,6 +86,16 @@ def _plain(function: Function) -> Function:
     raise TypeError(
         f"a rule is a plain function that yields the next positions, not {brief(function)}{mend}"
     )
+
+
+def _warn_if_moveless(function: Function) -> None:
+    code = getattr(getattr(function, "func", function), "__code__", None)
+    if code and never_gives_moves(code):
+        words = (
+            f"the rule {name_of(function)} has no yield and never returns any moves, so the game "
+            "is over at every position; yield each next position, or return the list of them"
+        )
+        warnings.warn_explicit(words, UserWarning, code.co_filename, code.co_firstlineno)
 
 
 def _signature(function: Function, options: Options) -> Signature:
