@@ -147,6 +147,18 @@ def test_nodes_made_on_the_way_stay_apart():
     assert wl.game(rule).grundy(top) == 7
 
 
+def test_nodes_that_cache_their_moves_stay_themselves():
+    def rule(node):
+        if node.moves is None:
+            node.moves = nodes[: node.cell]
+        return node.moves
+
+    nodes = [Token(n) for n in range(5)]
+    for node in nodes:
+        node.moves = None
+    assert wl.game(rule).best_move(nodes[4]) is nodes[0]
+
+
 def test_a_long_chain_of_nodes_is_edited():
     nodes = [Token([])]
     for _ in range(3000):
@@ -192,8 +204,8 @@ def test_easyai_as_a_scratch_board():
     nim = easyAI.games.Nim()
 
     @wl.game
-    def game(*piles):
-        nim.piles = list(piles)
+    def game(*heaps):
+        nim.piles = list(heaps)
         for move in nim.possible_moves():
             nim.make_move(move)
             yield nim.ttentry()

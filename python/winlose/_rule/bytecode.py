@@ -37,10 +37,6 @@ class Names:
     #: Attributes, imports and strings: all that might name something in a module.
     mentioned: set[str] = dataclasses.field(default_factory=set)
 
-    def is_write_only(self, name: str) -> bool:
-        """As a count of calls or a log is."""
-        return name in self.mutated and name not in self.used
-
     def add(self, other: "Names") -> None:
         for field, names in vars(self).items():
             names |= getattr(other, field)

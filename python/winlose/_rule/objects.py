@@ -163,6 +163,6 @@ class Objects:
         if self._unmerged is None:
             return ""
         return (
-            f". The class {self._unmerged.__name__} has no __eq__, so each new object counts as "
+            f" The class {self._unmerged.__name__} has no __eq__, so each new object counts as "
             "a new position; give it __eq__ and __hash__, or use a tuple"
         )

@@ -14,8 +14,6 @@ from typing import TypeAlias
 from winlose._model.outcome import Outcome
 from winlose._model.position import Position
 
-from .objects import is_mutable
-from .snapshot import Snapshot
 from .watch import Disturbed, Watch
 
 Moves: TypeAlias = Iterator[object]
@@ -72,12 +70,12 @@ class _Call:
         """A step, with a look at what it changes."""
         watch = self.watch
         held = [] if self._copies else [self.position, *self.moves[-1:]]
-        positions = Snapshot(list(filter(is_mutable, held)), follows_code=False)
+        positions = watch.snapshots_of(held)
         before = watch.latest()
         if self.source is None:
-            watch.count_probe(before.size + positions.size)
+            watch.count_probe(sum(snapshot.size for snapshot in (before, *positions)))
         self.step()
-        watch.review(before, positions.changes())
+        watch.review(before, [change for snapshot in positions for change in snapshot.changes()])
 
     def read(self, count: int, probes: int = 0) -> None:
         while not self.is_over and len(self.moves) < count:

@@ -4,6 +4,7 @@ import array
 import builtins
 import collections
 import contextlib
+import copyreg
 import enum
 import functools
 import gc
@@ -16,7 +17,7 @@ import sys
 import sysconfig
 import threading
 import types
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
@@ -38,6 +39,7 @@ _LOOKUPS = frozenset({"getattr", "hasattr", "attrgetter", "vars", "__dict__"})
 _MAX_LIBRARY_OBJECTS = 2000
 #: Larger containers are compared with ==, which is far quicker but takes 2.0 for 2.
 _MAX_BY_IDENTITY = 1000
+_PLAIN_PACKAGES = ("builtins", "collections", "types")
 _CODE = (types.FunctionType, types.ModuleType, type)
 
 
@@ -57,7 +59,13 @@ class Change(NamedTuple):
     place: Place
     #: A container has "grown" if it still has all that it had, as a cache does.
     how: Literal["rebound", "grown", "altered", "advanced"]
+    #: The object, or what the variable held.
     thing: object
+
+    @property
+    def is_filling(self) -> bool:
+        """Whether it adds to the state and takes nothing away, as filling a cache does."""
+        return self.how == "grown" or (self.how == "rebound" and self.thing is None)
 
 
 _Found = Iterable[tuple[Any, Place]]
@@ -109,6 +117,8 @@ def _has_grown(thing: object, before: Any) -> bool:
         half = len(before) // 2
         if not isinstance(before, dict):
             before = dict(zip(before[:half], before[half:], strict=True))
+        if isinstance(thing, collections.Counter):
+            return all(key in thing and thing[key] >= count for key, count in before.items())
         return all(dict.get(thing, key, _MISSING) is value for key, value in before.items())
     if isinstance(thing, list):
         return _same_objects(thing[: len(before)], before)
@@ -137,7 +147,8 @@ class Reads:
 class Snapshot:
     """The state of everything reachable from some functions or objects, by the names in use."""
 
-    def __init__(self, roots: list[Any], *, follows_code: bool = True) -> None:
+    def __init__(self, roots: list[Any], *, apart_from: Container[int] | None = None) -> None:
+        """`apart_from` leaves out the objects with these identities, and all code."""
         #: Each gives the object that is held beside it, for as long as nothing has changed.
         self._reads: list[Callable[[], object]] = []
         self._held: list[object] = []
@@ -145,7 +156,8 @@ class Snapshot:
         self._subjects: list[tuple[Place, object, object]] = []
         self._modules: list[tuple[types.ModuleType, set[str]]] = []
         self._library_objects = 0
-        self._follows_code = follows_code
+        self._apart_from = apart_from
+        self._is_library_class: dict[type, bool] = {}
         self._own_packages = {_package(f) for f in roots if isinstance(f, types.FunctionType)}
         self.is_complete = True
         self.names = Names()
@@ -181,9 +193,20 @@ class Snapshot:
             elif isinstance(thing, Iterator):
                 found.append(Change(place, "advanced", thing))
             else:
-                is_growth = before is not None and _has_grown(thing, before)
+                is_growth = False
+                with contextlib.suppress(TypeError):
+                    is_growth = before is not None and _has_grown(thing, before)
                 found.append(Change(place, "grown" if is_growth else "altered", thing))
         return found
+
+    def is_write_only(self, place: Place) -> bool:
+        """As a count of calls or a log is. What a library's methods read is not known."""
+        bases = {base for kind in place.owners for base in kind.__mro__}
+        return (
+            place.name in self.names.mutated
+            and place.name not in self.names.used
+            and not any(self._is_library(b) and _package(b) not in _PLAIN_PACKAGES for b in bases)
+        )
 
     def is_foreign(self, thing: types.FunctionType | type) -> bool:
         """Whether a function or a class is a library's, not the user's."""
@@ -200,11 +223,13 @@ class Snapshot:
 
     def extend(self, roots: Iterable[object]) -> None:
         """Watches these too, as they are at this moment."""
-        pending = [(root, Place()) for root in roots]
+        pending, left_out = [(root, Place()) for root in roots], self._apart_from
         while pending and self._library_objects <= _MAX_LIBRARY_OBJECTS:
             thing, place = pending.pop()
             is_new = type(thing) not in _ATOMS and id(thing) not in self.objects
-            if is_new and (self._follows_code or not isinstance(thing, _CODE)):
+            if is_new and (
+                left_out is None or not (isinstance(thing, _CODE) or id(thing) in left_out)
+            ):
                 self.objects[id(thing)] = thing
                 pending.extend(self._watch(thing, place))
             if not pending:
@@ -238,6 +263,9 @@ class Snapshot:
         if isinstance(thing, type):
             if self._is_library(thing):
                 return ()
+            # Copying an instance leaves a note in its class, so that is brought about first.
+            with contextlib.suppress(Exception):
+                vars(copyreg)["_slotnames"](thing)
             return [*_at(place, thing.__bases__), *self._watch_attributes(vars(thing), Place())]
         if isinstance(thing, np.ndarray) and thing.dtype.hasobject:
             return self._watch_parts(thing, place, lambda: thing.flat)
@@ -265,7 +293,9 @@ class Snapshot:
 
     def _watch_instance(self, thing: Any, place: Place) -> Iterator[tuple[Any, Place]]:
         kind = type(thing)
-        self._library_objects += self._is_library(kind)
+        if kind not in self._is_library_class:
+            self._is_library_class[kind] = self._is_library(kind)
+        self._library_objects += self._is_library_class[kind]
         yield kind, place
         # Asking for the dictionary first makes the collector report it, not just its values.
         if kind.__dictoffset__:

@@ -10,7 +10,7 @@ from typing import Any
 
 from winlose._model.position import Position
 
-from .objects import Objects
+from .objects import Objects, is_mutable
 from .options import Function
 from .snapshot import Change, Snapshot, is_exhausted
 
@@ -118,6 +118,14 @@ class Watch:
         if not self._asked.is_complete:
             self._stop_merging()
 
+    def snapshots_of(self, positions: list[Position]) -> list[Snapshot]:
+        """Between them they hold the present state of the positions' objects."""
+        if not (roots := list(filter(is_mutable, positions))):
+            return []
+        if self._asked and not self._asked.changes():
+            return [self._asked, Snapshot(roots, apart_from=self._asked.objects)]
+        return [Snapshot(roots, apart_from=())]
+
     def _changes(self) -> list[Change]:
         return [c for s in (self._snapshot, self._asked) if s for c in s.changes()]
 
@@ -187,17 +195,17 @@ class Watch:
 
     def review(self, before: Snapshot, in_positions: list[Change], is_step: bool = True) -> None:
         """Takes more care from here on, if what the rule has changed calls for it."""
-        changes = [c for c in before.changes() if not before.names.is_write_only(c.place.name)]
+        changes = [c for c in before.changes() if not before.is_write_only(c.place)]
         self._refuse_iterators(before, changes, is_step)
         if is_step:
             self._sightings.update({change.place.name for change in changes})
         if changes or in_positions:
             self._stop_merging()
-        altered = [c for c in changes if c.how in ("rebound", "altered")]
+        altered = [c for c in changes if c.how != "advanced" and not c.is_filling]
         changing = {kind for change in altered for kind in change.place.owners}
         is_news = self.objects.are_copied and not changing <= self.objects.changing
         self.objects.changing |= changing
-        if any(change.how != "grown" for change in in_positions) and not self.objects.are_copied:
+        if not (self.objects.are_copied or all(change.is_filling for change in in_positions)):
             is_news = self.objects.are_copied = True
         for cache in before.caches:
             if cache not in self._caches and _gives_iterators(cache):
@@ -220,12 +228,18 @@ class Watch:
             c.how != "advanced" and not (c.how == "rebound" and type(c.thing) is int)
             for c in changes
         )
-        for (name, _), how, iterator in changes:
-            if how != "advanced" or name in before.names.stepped:
+        for (name, _), how, thing in changes:
+            if name in before.names.stepped:
                 continue
-            is_emptied = name in before.names.looped and is_exhausted(iterator)
-            if is_emptied or not (is_kept or isinstance(iterator, itertools.count)):
-                _SPENT.append(iterator)
+            spent: list[object] = []
+            if how == "grown" and isinstance(thing, dict):
+                spent = [value for value in thing.values() if hasattr(value, "__next__")]
+            elif how == "advanced":
+                is_emptied = name in before.names.looped and is_exhausted(thing)
+                if is_emptied or not (is_kept or isinstance(thing, itertools.count)):
+                    spent = [thing]
+            if spent:
+                _SPENT.append(spent[0])
                 self.expire()
                 raise _used_up(name)
 
