@@ -12,6 +12,7 @@ from winlose._model.question import Question
 from winlose._model.sum import is_sum
 from winlose._model.table import IMPOSSIBLE, Gap, Table
 
+from .advice import warn_of_boards
 from .chooser import Chooser
 from .positions import Positions
 from .sums import Asker, undecided
@@ -53,9 +54,10 @@ class Answers:
             table.put(cell, self._asker.answer(self._question, position))
 
     def table(self, cells: Cells, masked: bool) -> Table:
+        warn_of_boards(self._chooser.rule, cells)
         table = self._job.new_table(self._question, cells.shape, masked)
         try:
-            if cells.count and not self._fill_at_once(cells, table):
+            if not self._fill_at_once(cells, table):
                 for self._job.cells_done, coordinates in enumerate(cells):
                     self._put(table, self._job.cells_done, self._positions.of_cell(coordinates))
                     self._job.report()
@@ -73,7 +75,9 @@ class Answers:
         chooser, job = self._chooser, self._job
         try:
             if cells.shape and chooser.rule.options.start is None:
-                chooser.fill(Spanned(cells, chooser.rule), table, job)
+                batch = Spanned(cells, chooser.rule)
+                if cells.count:
+                    chooser.fill(batch, table, job)
                 return True
             positions = map(self._positions.of_cell, cells)
             for job.cells_done in range(0, cells.count, _CHUNK):
