@@ -118,7 +118,7 @@ class Token:
 def test_new_objects_in_one_state_are_one_position():
     game = wl.game(lambda token: [Token((token.cell + 1) % 3)], memory="20MB")
     assert game.outcome(Token(0)) is wl.DRAW
-    assert [token.cell for token in game.line(Token(0))] == [0, 1, 2, 0]
+    assert [token.cell for token in game.line(Token(0))] == [0, 1, 2, 0, 1]
 
 
 def test_objects_that_cannot_be_compared_are_told_of_eq():

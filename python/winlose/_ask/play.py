@@ -98,11 +98,11 @@ class Player(Asker):
 
     def _play_out(self, position: Position, fastest: bool) -> Iterator[Position]:
         drawn = self.bounds(position).best == 0
-        seen = set()
+        seen, key_of = set(), self.rule.watch.objects.keys()
         while position is not END:
             yield position
             if drawn:
-                if (key := self.rule.watch.objects.key(position)) in seen:
+                if (key := key_of(position)) in seen:
                     return
                 seen.add(key)
             if not fastest:

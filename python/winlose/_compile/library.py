@@ -180,7 +180,10 @@ def _filter(b: Builder, test: Callback | None, value: object, /) -> Stream:
         consume(item)
 
     def loop(consume: Consumer) -> None:
-        each(b, value, lambda item: b.block(functools.partial(offer, consume, item)))
+        def take(item: object) -> None:
+            b.block(functools.partial(offer, consume, item))
+
+        each(b, value, take)
 
     return Stream(loop)
 

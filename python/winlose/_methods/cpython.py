@@ -23,6 +23,8 @@ _CHUNK = 8192
 
 class CPython(Method):
     name, cost = "cpython", 10_000
+    #: The version of the watch under which the kept answers were found.
+    _version = 0
 
     def check(self, question: Question, position: Position) -> None:
         """It takes everything."""
@@ -49,18 +51,20 @@ class CPython(Method):
         watch = self.rule.watch
         while True:
             version = watch.before_search()
+            if version != self._version:
+                self._version = version
+                self.kept.clear()
+                watch.objects.forget()
             try:
                 result = work()
-            except Exception as error:
-                if watch.was_sound(version):
+            except BaseException as error:
+                if watch.was_sound(version) or not isinstance(error, Exception):
                     if isinstance(error, LimitError):
                         error.args = (f"{error}{watch.objects.advice()}",)
                     raise
             else:
                 if watch.was_sound(version):
                     return result
-            self.kept.clear()
-            watch.objects.forget()
 
     def _fill(self, batch: Batch, table: Table, job: Job) -> None:
         positions = iter(batch)

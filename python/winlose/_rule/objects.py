@@ -1,6 +1,7 @@
 """Positions that hold objects, which may be changed in place or be compared by identity."""
 
 import contextlib
+import copy
 import dataclasses
 import enum
 import hashlib
@@ -148,10 +149,11 @@ class Objects:
         self._unmerged = type(new)
         return None
 
-    def key(self, position: Position) -> Hashable:
-        """Equal for positions that are the same."""
-        state = self._state(position)
-        return position if state is None else (Objects, state)
+    def keys(self) -> Callable[[Position], Hashable]:
+        """Gives equal keys for the same position, whatever is asked about from here on."""
+        present = copy.copy(self)
+        present.asked = dict(self.asked)
+        return lambda position: (Objects, s) if (s := present._state(position)) else position
 
     def merged(self, position: Position) -> Position:
         """The first position that was met in this state."""

@@ -190,7 +190,7 @@ class Reader:
             return iter(value)
         return self.stated(position, value, has_yielded=False)
 
-    def _could_be_position(self, value: Iterable[object], position: Position) -> bool:
+    def _could_be_position(self, value: Iterable[object], position: object) -> bool:
         if isinstance(value, tuple):
             if not isinstance(position, tuple) or not (
                 self.bare or self._signature.fits(len(value))

@@ -79,7 +79,10 @@ class _Call:
 
     def read(self, count: int, probes: int = 0) -> None:
         while not self.is_over and len(self.moves) < count:
-            self.probe() if len(self.moves) < probes else self.step()
+            if len(self.moves) < probes:
+                self.probe()
+            else:
+                self.step()
 
     def drain(self) -> None:
         with contextlib.suppress(Exception):

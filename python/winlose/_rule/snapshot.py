@@ -346,7 +346,9 @@ class Snapshot:
         """A new attribute counts as growth, since it is how `cached_property` keeps its value."""
         number = len(space)
         # Small integers are one object each, which saves a call.
-        read = functools.partial(len, space) if number < 256 else lambda: len(space) - number
+        read: Callable[[], int] = (
+            functools.partial(len, space) if number < 256 else lambda: len(space) - number
+        )
         self._expect(read, read(), (place, {}, ()))
         return [
             self._watch_variable(place.named(name), functools.partial(space.get, name, _MISSING))
