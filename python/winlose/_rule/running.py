@@ -9,7 +9,7 @@ import dataclasses
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from itertools import islice
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from winlose._model.outcome import Outcome
 from winlose._model.position import Position
@@ -132,8 +132,7 @@ def probed(start: Start, check: Check, position: Position, watch: Watch) -> Read
             return call.end()
         watch.has_suspended = True
         yield call.moves[number]
-    assert call.source
-    return (yield from call.source)
+    return (yield from cast(Reading, call.source))
 
 
 def rehearse(start: Start, position: Position, watch: Watch) -> None:
