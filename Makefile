@@ -14,7 +14,7 @@ export JUPYTER_PREFER_ENV_PATH := 1
 # maturin refuses to choose between a conda environment and ours.
 unexport CONDA_PREFIX
 
-.PHONY: demo build test test-rust test-python test-browser lint lab notebooks bench peers
+.PHONY: demo build test test-rust test-python test-browser campaign lint lab notebooks bench peers
 .NOTPARALLEL:
 
 demo: $(BUILT)
@@ -35,6 +35,11 @@ test-rust: $(VENV)/pyvenv.cfg
 # Each process loads Dask, Z3 and matplotlib, and some tests start more, so four are enough.
 test-python: $(BUILT) $(VENV)/.has-test
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+
+# The differential tests at length: make campaign WINLOSE_ROUNDS=200 WINLOSE_SEED=7
+WINLOSE_ROUNDS ?= 30
+campaign: $(BUILT) $(VENV)/.has-test
+	WINLOSE_ROUNDS=$(WINLOSE_ROUNDS) $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 tests/campaign
 
 # Plays in a real JupyterLab. Bring Chromium or Chrome, on PATH.
 test-browser: $(BUILT) $(VENV)/.has-notebook $(VENV)/.has-browser

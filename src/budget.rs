@@ -6,11 +6,14 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::reserve;
 use crate::stop::{Result, Stop};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(20);
 /// Steps between looks at the clock and the stop flag.
 const FUEL: i64 = 1024;
+/// The shortest line of play that is shown to the watcher.
+const FIRST_DEPTH: usize = 8;
 
 /// What the threads that work on one question share.
 pub struct Budget {
@@ -22,7 +25,11 @@ pub struct Budget {
     steps: AtomicU64,
     /// In units of 2⁻⁴⁰.
     swept: AtomicU64,
+    deep_line: Mutex<Option<DeepLine>>,
 }
+
+/// The coordinates at both ends of a line of play that a search has followed, and its length.
+pub type DeepLine = (Vec<Vec<i64>>, usize);
 
 #[derive(Clone, Copy)]
 pub struct Progress {
@@ -48,6 +55,7 @@ impl Budget {
             cells: 0.into(),
             steps: 0.into(),
             swept: 0.into(),
+            deep_line: None.into(),
         }
     }
 
@@ -61,6 +69,7 @@ impl Budget {
 
     /// Counts memory as used until it is refunded. Fails, counting nothing, if it does not fit.
     pub fn charge(&self, bytes: usize) -> Result<()> {
+        reserve::ensure()?;
         let add = |used: usize| used.checked_add(bytes).filter(|&sum| sum <= self.memory);
         self.used.fetch_update(Relaxed, Relaxed, add).map(drop).map_err(|_| Stop::Memory)
     }
@@ -71,6 +80,11 @@ impl Budget {
 
     pub fn steps(&self) -> u64 {
         self.steps.load(Relaxed)
+    }
+
+    /// Takes the line that was last given to [`Meter::show_line`], on any thread.
+    pub fn take_deep_line(&self) -> Option<DeepLine> {
+        self.deep_line.lock().expect("its holders do not panic").take()
     }
 
     pub fn share_done(&self, part: usize, whole: usize) {
@@ -146,6 +160,7 @@ pub struct Meter<'a> {
     watched: Instant,
     alone_until: Option<Instant>,
     steps_left: Option<i64>,
+    next_depth: usize,
 }
 
 impl<'a> Meter<'a> {
@@ -157,6 +172,7 @@ impl<'a> Meter<'a> {
             watched: Instant::now(),
             alone_until: None,
             steps_left: None,
+            next_depth: FIRST_DEPTH,
         }
     }
 
@@ -167,6 +183,28 @@ impl<'a> Meter<'a> {
         if self.fuel > 0 { Ok(()) } else { self.check() }
     }
 
+    /// Whether a line this long is twice as long as the last one shown.
+    #[inline(always)]
+    pub fn wants_line(&self, length: usize) -> bool {
+        length >= self.next_depth
+    }
+
+    /// Leaves a line for the watcher, who may be able to tell that it never ends.
+    pub fn show_line(&mut self, ends: Option<Vec<Vec<i64>>>, length: usize) {
+        self.next_depth = 2 * length;
+        if let Some(ends) = ends {
+            *self.budget.deep_line.lock().expect("its holders do not panic") = Some((ends, length));
+        }
+    }
+
+    /// Runs work that the question may not need, and so shows none of its lines.
+    pub fn speculate<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let next_depth = std::mem::replace(&mut self.next_depth, usize::MAX);
+        let result = work(self);
+        self.next_depth = next_depth;
+        result
+    }
+
     #[cold]
     fn check(&mut self) -> Result<()> {
         self.budget.steps.fetch_add((FUEL - self.fuel) as u64, Relaxed);
@@ -175,6 +213,7 @@ impl<'a> Meter<'a> {
         if self.budget.stop.load(Relaxed) {
             return Err(Stop::Cancelled);
         }
+        reserve::ensure()?;
         let now = Instant::now();
         if self.alone_until.is_some_and(|deadline| now > deadline)
             || self.steps_left.is_some_and(|left| left < 0)
@@ -242,12 +281,14 @@ impl<'a> Meter<'a> {
                 let sender = sender.clone();
                 // If a thread fails to start, the others do its share.
                 let _ = thread::Builder::new().spawn_scoped(scope, move || {
+                    let _stop = StopOnPanic(budget);
                     let outcome = work(&mut Meter::new(budget, None));
                     budget.stop.fetch_or(outcome.is_err(), Relaxed);
                     let _ = sender.send(outcome);
                 });
             }
             drop(sender);
+            let _stop = StopOnPanic(budget);
             record(work(self));
             loop {
                 match receiver.recv_timeout(WATCH_INTERVAL) {
@@ -277,6 +318,15 @@ impl<'a> Meter<'a> {
             self.check()?;
         }
         Ok(result.lock().ok().and_then(|mut slot| slot.take()).expect("the work does not panic"))
+    }
+}
+
+/// Keeps the other threads from waiting for one that has panicked.
+struct StopOnPanic<'a>(&'a Budget);
+
+impl Drop for StopOnPanic<'_> {
+    fn drop(&mut self) {
+        self.0.stop.fetch_or(thread::panicking(), Relaxed);
     }
 }
 

@@ -34,6 +34,8 @@ pub mod rules;
 mod structure;
 
 pub mod budget;
+mod fork;
 mod key;
 mod number;
+mod reserve;
 pub mod stop;

@@ -1,14 +1,7 @@
-"""Random rules from the compiler's subset, and their comparison with CPython.
-
-For a long campaign: python tests/random_rules.py FIRST_SEED SECONDS
-"""
+"""Random rules from the compiler's subset, and their comparison with CPython."""
 
 import linecache
 import random
-import sys
-import time
-import warnings
-from collections import Counter
 
 import numpy as np
 from routes import compiles, ran
@@ -314,21 +307,3 @@ def compare(seed, is_large=False):
     return next(
         (method for method in ("cpython", "vectors", "sweep") if method in methods), "search"
     )
-
-
-def campaign(seed, seconds):
-    warnings.simplefilter("ignore")
-    tally, end = Counter(), time.monotonic() + seconds
-    while time.monotonic() < end:
-        is_large = seed % 25 == 0
-        try:
-            tally[is_large, compare(seed, is_large)] += 1
-        except Exception as error:
-            tally[is_large, "WRONG"] += 1
-            print(seed, repr(error)[:700], flush=True)
-        seed += 1
-    print(f"up to seed {seed}; by (large, route): {dict(tally)}")
-
-
-if __name__ == "__main__":
-    campaign(*map(int, sys.argv[1:]))

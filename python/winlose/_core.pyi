@@ -27,7 +27,10 @@ __all__ = [
 ]
 
 _Route: TypeAlias = list[tuple[str, bool, str]]
-_Job: TypeAlias = tuple[int, int, Callable[[int, int, float], None], str | None, _Route]
+_OnDeepLine: TypeAlias = Callable[[list[list[int]], int], None] | None
+_Job: TypeAlias = tuple[
+    int, int, Callable[[int, int, float], None], str | None, _Route, _OnDeepLine
+]
 _Column: TypeAlias = tuple[NDArray[np.int64], list[int]] | tuple[int, int, list[int]]
 _Grid: TypeAlias = tuple[list[int], list[_Column]]
 _Buffer: TypeAlias = tuple[NDArray[Any], NDArray[np.uint8] | None]

@@ -1,6 +1,7 @@
 //! Running a solver for Python: its budget, its route, its memos and its interruption.
 
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -13,6 +14,9 @@ use crate::stop::Result;
 use crate::store::Memos;
 use crate::value::Question;
 
+/// A question that ends sooner is spared the examination of its deep lines.
+const PATIENCE: Duration = Duration::from_millis(50);
+
 impl FromPyObject<'_, '_> for Question {
     type Error = PyErr;
 
@@ -24,22 +28,29 @@ impl FromPyObject<'_, '_> for Question {
 }
 
 /// The bytes and threads that a call may use, the function that is told of its progress, the
-/// method that is forced, and the list that takes the route.
+/// method that is forced, the list that takes the route, and the function that examines deep lines.
 #[derive(FromPyObject)]
-pub struct Job(usize, usize, Py<PyAny>, Option<String>, Py<PyList>);
+pub struct Job(usize, usize, Py<PyAny>, Option<String>, Py<PyList>, Option<Py<PyAny>>);
 
 impl Job {
     /// Runs `work` on this thread, which looks for Ctrl-C and reports progress as it goes.
     pub fn run<T>(&self, work: impl FnOnce(&mut Meter) -> T) -> T {
-        let Self(memory, threads, report, ..) = self;
+        let Self(memory, threads, report, .., examine) = self;
+        let (budget, started) = (Budget::new(*memory, *threads), Instant::now());
         let watcher = |Progress { cells, steps, swept }| {
             let reported = Python::try_attach(|py| {
                 py.check_signals()?;
+                if let Some(examine) = examine
+                    && started.elapsed() > PATIENCE
+                    && let Some(line) = budget.take_deep_line()
+                {
+                    examine.call1(py, line)?;
+                }
                 report.call1(py, (cells, steps, swept)).map(drop)
             });
             Ok(reported.unwrap_or(Ok(()))?)
         };
-        work(&mut Meter::new(&Budget::new(*memory, *threads), Some(&watcher)))
+        work(&mut Meter::new(&budget, Some(&watcher)))
     }
 
     /// Runs `work` without the GIL.

@@ -6,6 +6,7 @@ mod heap;
 mod job;
 mod laws;
 mod native;
+mod process;
 mod stop;
 mod table;
 
@@ -25,7 +26,8 @@ fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-#[pymodule]
+// `Solved` and the rules that CPython runs count on the GIL.
+#[pymodule(gil_used = true)]
 mod _core {
     use pyo3::prelude::*;
 
@@ -56,6 +58,7 @@ mod _core {
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        super::process::prepare(module.py())?;
         super::table::load_numpy(module.py())
     }
 }

@@ -23,9 +23,7 @@ impl FromPyObject<'_, '_> for Operand {
     fn extract(operand: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         match operand.is_instance_of::<PyInt>() {
             true => operand.extract().map(Self::Const),
-            false => {
-                operand.getattr(pyo3::intern!(operand.py(), "number"))?.extract().map(Self::Var)
-            }
+            false => operand.getattr("number")?.extract().map(Self::Var),
         }
     }
 }

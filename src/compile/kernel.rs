@@ -12,6 +12,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, Type, Value};
 use cranelift_frontend::Variable;
 
 use super::Verified;
+use super::caught::Caught;
 use super::ir::{Ending, MAX_ARITY, Operand};
 use super::lower::{Code, ForLoop, Lower, Purpose, TRUSTED, generate};
 use super::ranges::within;
@@ -41,12 +42,15 @@ struct Call<'a> {
     fuel: i64,
     table: &'a Dense,
     lines: &'a mut Lines,
+    caught: Caught,
 }
 
 /// Reads a ray, given its first two cells, and takes the cells read off the fuel.
 extern "C" fn scan(call: &mut Call, first: usize, second: usize, count: usize) -> i64 {
     let step = second.wrapping_sub(first) as isize;
-    let (found, looked_at) = call.lines.scan(call.table.outcomes(), first, step, count);
+    let scanned = call.caught.run(|| call.lines.scan(call.table.outcomes(), first, step, count));
+    // Naming a cell as unsolved ends the call.
+    let (found, looked_at) = scanned.unwrap_or((first as i64, 0));
     call.fuel = (call.fuel - looked_at as i64).max(1);
     found
 }
@@ -366,13 +370,16 @@ impl Kernel {
             fuel: FUEL,
             table: &self.table,
             lines: &mut marks.lines,
+            caught: Caught::default(),
         };
         call.position[..position.len()].copy_from_slice(position);
         // SAFETY: the program is verified and the table is held. The cells written were just checked
         // to be in one row of it, and each lookup is checked or proved to be in it. Marks are
         // written below `MAX_GRUNDY`, so the scan for a mex stops at the last one at the latest.
         // Other threads touch cells only with whole, aligned loads and stores.
-        let halt = match unsafe { self.code.call(&mut call) } {
+        let status = unsafe { self.code.call(&mut call) };
+        call.caught.resume();
+        let halt = match status {
             FINISHED => return (count, Halt::Finished, (FUEL - call.fuel) as usize + count),
             STUCK => Halt::Stuck,
             OUT_OF_FUEL => Halt::OutOfFuel,

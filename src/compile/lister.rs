@@ -11,6 +11,7 @@ use cranelift_codegen::ir::{Block, InstBuilder};
 use cranelift_frontend::Variable;
 
 use super::Verified;
+use super::caught::Caught;
 use super::ir::{Ending, Operand};
 use super::lower::{Code, Lower, Purpose, TRUSTED, generate};
 use super::ranges::WORD;
@@ -51,12 +52,14 @@ struct Call<'a, 'm> {
     /// Refills of fuel before the batch's first move, and since.
     refills: [u64; 2],
     error: Option<Stop>,
+    caught: Caught,
 }
 
 /// Returns nonzero to end the batch. A batch with moves ends once it has used twice the fuel that
 /// its first move took: those moves may settle the position, and the loop may never end.
 extern "C" fn refuel(call: &mut Call) -> i64 {
-    call.error = call.meter.tick(FUEL as usize / 8).err();
+    let Some(ticked) = call.caught.run(|| call.meter.tick(FUEL as usize / 8)) else { return 1 };
+    call.error = ticked.err();
     call.refills[usize::from(call.cursor != call.start)] += 1;
     i64::from(call.error.is_some() || call.refills[1] > call.refills[0])
 }
@@ -157,10 +160,20 @@ impl Lister {
         assert!(position.len() >= self.0.program.arity);
         let std::ops::Range { start, end } = batch.as_mut_ptr_range();
         let position = position.as_ptr();
-        let mut call =
-            Call { position, skip, start, cursor: start, end, meter, refills: [0; 2], error: None };
+        let mut call = Call {
+            position,
+            skip,
+            start,
+            cursor: start,
+            end,
+            meter,
+            refills: [0; 2],
+            error: None,
+            caught: Caught::default(),
+        };
         // SAFETY: the code reads `arity` coordinates, and writes only from `cursor` up to `end`.
         let status = unsafe { self.0.call(&mut call) };
+        call.caught.resume();
         let written = (call.cursor as usize - start as usize) / 8;
         call.error.map_or(Ok((written, ENDINGS[status as usize])), Err)
     }

@@ -14,6 +14,7 @@ use cranelift_module::{Module, ModuleError, default_libcall_names};
 use super::Verified;
 use super::ir::{Ending, Label, Op, Operand, Statement, Var};
 use super::ranges::{self, Range, Ranges, WORD, within};
+use crate::fork;
 use crate::stop::{Result, Stop};
 use crate::value::Arithmetic;
 
@@ -86,7 +87,15 @@ pub fn generate(
 ) -> Result<Code> {
     let verify =
         if cfg!(test) || std::env::var_os("WINLOSE_VERIFY").is_some() { "true" } else { "false" };
-    let flags = [("opt_level", "speed"), ("enable_verifier", verify)];
+    // Windows grows a stack a page at a time, so a larger frame must touch its pages in order.
+    let flags = [
+        ("opt_level", "speed"),
+        ("enable_verifier", verify),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ];
+    // Cranelift and its allocator of pages initialise statics under locks.
+    let _hold = fork::hold();
     // Where no code can be made, such as on a system that forbids it, CPython takes over.
     let jit =
         JITBuilder::with_flags(&flags, default_libcall_names()).map_err(|_| Stop::Overflow)?;

@@ -1,5 +1,6 @@
 //! Users' rules as native code: the IR, its analyses, and code generation by Cranelift.
 
+mod caught;
 mod game;
 pub mod ir;
 mod kernel;

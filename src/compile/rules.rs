@@ -1,12 +1,13 @@
 //! A compiled rule as the searches see it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
 use super::Verified;
 use super::ir::Ending;
 use super::lister::{Lister, PLAIN_MOVE};
 use crate::budget::Meter;
+use crate::fork::Lazy;
 use crate::key::KeyWriter;
 use crate::rules::{MAX_MOVES, Rules, Step};
 use crate::stop::{Result, Stop};
@@ -18,7 +19,7 @@ const LARGEST_BATCH: usize = 1 << 21;
 /// Positions are `W` words, of which the program's arity are used.
 pub struct Compiled<const W: usize> {
     /// Made when first needed, since a sweep may do without.
-    lister: OnceLock<Option<Lister>>,
+    lister: Lazy<Option<Lister>>,
     pub program: Verified,
     /// A copy of the program's, which every move reads.
     arity: usize,
@@ -63,14 +64,7 @@ impl<const W: usize> Compiled<W> {
         assert!(program.arity <= W);
         let (arity, parts) = (program.arity, program.most_parts());
         let (longest, splits) = (1 + arity * parts.unwrap_or(0).max(1), parts.is_some());
-        Self {
-            lister: OnceLock::new(),
-            program,
-            arity,
-            splits,
-            longest,
-            large_batches: Arc::default(),
-        }
+        Self { lister: Lazy::new(), program, arity, splits, longest, large_batches: Arc::default() }
     }
 
     #[inline(always)]

@@ -10,12 +10,14 @@ use std::rc::Rc;
 
 use super::ir::{Ending, Label, Op, Operand, Program, Statement};
 use super::region::{AXES, Cuboid, Region};
-use crate::budget::Meter;
+use crate::budget::{Lease, Meter};
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 use crate::structure::Bounds;
 
 const MAX_PIECES: usize = 64;
+/// Roughly what a recorded region takes, with its place in a growing table.
+const REGION_BYTES: usize = 400;
 const MAX_TERM_DEPTH: u32 = 16;
 
 #[derive(Clone)]
@@ -103,6 +105,9 @@ struct Analysis<'a, 'm> {
     program: &'a Program,
     meter: &'a mut Meter<'m>,
     steps_left: usize,
+    lease: Lease<'m>,
+    /// The cuboids in `moves`.
+    pieces: usize,
     stopped: Option<Stop>,
     vars: Vec<Value>,
     /// The positions that have got to the current statement.
@@ -224,6 +229,8 @@ impl Analysis<'_, '_> {
     fn step(&mut self) -> Option<()> {
         self.steps_left = self.steps_left.checked_sub(1)?;
         (self.region.0.len() <= MAX_PIECES).then_some(())?;
+        let regions = self.moves.len() + self.left.len();
+        self.lease.cover(regions * REGION_BYTES + 2 * self.pieces * size_of::<Cuboid>()).ok()?;
         self.meter.tick(4).map_err(|stop| self.stopped = Some(stop)).ok()
     }
 
@@ -265,6 +272,7 @@ impl Analysis<'_, '_> {
             }
             Statement::Move(to) => {
                 let change = self.change(to)?;
+                self.pieces += self.region.0.len();
                 self.moves.entry(change).or_default().0.extend(self.region.0.iter().copied());
             }
             // A stated loss is the same as having no move, and the moves are checked at the end.
@@ -317,7 +325,7 @@ impl Analysis<'_, '_> {
 }
 
 /// The vectors `v` such that, all over the box, the moves from `p` are exactly those to each
-/// `p − v` that is in the box. `None` if that was not proved within `steps`.
+/// `p − v` that is in the box. `None` if that was not proved within `steps` and the memory.
 pub fn vectors(
     program: &Program,
     bounds: &Bounds,
@@ -331,6 +339,8 @@ pub fn vectors(
     let start = |var| if var < program.arity { Shifted(var, 0) } else { Unknown };
     let mut analysis = Analysis {
         program,
+        lease: Lease::new(meter.budget),
+        pieces: 0,
         meter,
         steps_left: steps,
         stopped: None,

@@ -17,7 +17,7 @@ use crate::store::{Buffer, Query};
 use crate::structure::Bounds;
 pub use key::{MAX_NESTING, MAX_POSITION_BYTES, OBJECT_BYTES};
 use rules::Interpreted;
-pub use rules::Reader;
+pub use rules::{Reader, parts_attribute};
 
 impl From<PyErr> for Stop {
     #[cold]

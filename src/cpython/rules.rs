@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use pyo3::prelude::*;
 use pyo3::types::iterator::PySendResult;
-use pyo3::types::{PyDict, PyIterator, PyNone, PyTuple, PyType};
+use pyo3::types::{PyDict, PyIterator, PyNone, PyString, PyTuple, PyType};
 
 use super::key::{Encoder, PositionKey, Unfit, key_of_ints};
 use super::resident::ResidentGuard;
@@ -56,6 +56,11 @@ pub struct Interpreted<'a, 'py> {
     numbered: Bound<'py, PyDict>,
     budget: &'a Budget,
     guard: ResidentGuard,
+}
+
+/// Where a `Sum` keeps its parts.
+pub fn parts_attribute(py: Python<'_>) -> &Bound<'_, PyString> {
+    pyo3::intern!(py, "_parts")
 }
 
 fn outcome(value: &Bound<PyAny>) -> PyResult<Outcome> {
@@ -163,7 +168,7 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         yielded: Bound<'py, PyAny>,
     ) -> Result<Option<Step<Position<'py>>>> {
         let parts_of = |sum: &Bound<'py, PyAny>| -> PyResult<Bound<'py, PyTuple>> {
-            Ok(sum.getattr(pyo3::intern!(sum.py(), "_parts"))?.cast_into()?)
+            Ok(sum.getattr(parts_attribute(sum.py()))?.cast_into()?)
         };
         let plain = |object| self.encode(&object, false).ok().map(|key| Position { object, key });
         let mut parts = None;

@@ -1,13 +1,12 @@
 //! Primality and factors, with the limits that keep them quick.
 
-use std::sync::LazyLock;
-
 use num_bigint::{BigInt, BigUint};
 use num_prime::nt_funcs::{self, factorize64, is_prime64};
 use num_prime::{ExactRoots, PrimalityTestConfig, factor::pollard_rho};
 use num_traits::{ToPrimitive, Zero};
 
 use crate::budget::Meter;
+use crate::fork::Lazy;
 use crate::number::Number;
 use crate::stop::{Result, Stop};
 
@@ -16,7 +15,10 @@ const MAX_TESTED_BITS: u64 = 10_000;
 /// Steps of Pollard's rho for a 64-bit number; fewer as multiplication gets slower.
 const RHO_STEPS: u64 = 4_000_000;
 
-static SMALL_PRIMES: LazyLock<Vec<u64>> = LazyLock::new(|| nt_funcs::primes(1_000_000));
+fn small_primes() -> &'static [u64] {
+    static PRIMES: Lazy<Vec<u64>> = Lazy::new();
+    PRIMES.get_or_init(|| nt_funcs::primes(1_000_000))
+}
 
 fn least_factor_among(primes: &[u64], n: &BigUint, meter: &mut Meter) -> Result<Option<u64>> {
     for &prime in primes {
@@ -39,7 +41,7 @@ pub fn is_prime<N: Number>(n: N, meter: &mut Meter) -> Result<bool> {
     }
     let n = Into::<BigInt>::into(n).into_parts().1;
     let untestable = n.bits() > MAX_TESTED_BITS;
-    let trials = if untestable { &SMALL_PRIMES[..] } else { &SMALL_PRIMES[..100] };
+    let trials = if untestable { small_primes() } else { &small_primes()[..100] };
     if least_factor_among(trials, &n, meter)?.is_some() {
         return Ok(false);
     }
@@ -64,7 +66,7 @@ pub fn prime_factor(n: BigInt, meter: &mut Meter) -> Result<BigInt> {
         return Ok(prime_factors(word)[0].into());
     }
     let n = n.into_parts().1;
-    if let Some(prime) = least_factor_among(&SMALL_PRIMES, &n, meter)? {
+    if let Some(prime) = least_factor_among(small_primes(), &n, meter)? {
         return Ok(prime.into());
     }
     let found = meter.wait_for(move || hard_prime_factor(n))?;

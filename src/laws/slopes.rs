@@ -1,14 +1,15 @@
 //! Lines that the data suggest: a boundary `a > αb`, or a Beatty pair `a = ⌊αb⌋`.
 
-use std::sync::LazyLock;
-
 use super::atoms::Atoms;
 use super::expr::{Expr, Op, number_cost};
 use super::sample::Bits;
 use super::terms::{Term, apply};
+use crate::fork::Lazy;
+
+static SLOPES: Lazy<Vec<(f64, [i64; 3])>> = Lazy::new();
 
 /// Fractions and quadratic irrationals `(p + √d) / q`, the simplest first.
-static SLOPES: LazyLock<Vec<(f64, [i64; 3])>> = LazyLock::new(|| {
+fn slopes() -> Vec<(f64, [i64; 3])> {
     let roots = (0..=120i64).filter(|d| *d == 0 || d.isqrt().pow(2) != *d);
     let all = roots.flat_map(|d| {
         let most = if d == 0 { 24 } else { 8 };
@@ -19,7 +20,7 @@ static SLOPES: LazyLock<Vec<(f64, [i64; 3])>> = LazyLock::new(|| {
     slopes.retain(|(slope, _)| *slope > 0.0);
     slopes.sort_by_key(|(_, numbers)| numbers.map(number_cost).iter().sum::<u32>());
     slopes
-});
+}
 
 /// The simplest fraction and the simplest irrational in a narrow interval.
 fn simplest(low: f64, high: f64) -> impl Iterator<Item = [i64; 3]> {
@@ -28,7 +29,7 @@ fn simplest(low: f64, high: f64) -> impl Iterator<Item = [i64; 3]> {
         let fits = |(slope, [_, d, _]): &&(f64, [i64; 3])| {
             (low..=high).contains(slope) && (*d == 0) == is_rational
         };
-        SLOPES.iter().find(fits).map(|(_, numbers)| *numbers)
+        SLOPES.get_or_init(slopes).iter().find(fits).map(|(_, numbers)| *numbers)
     })
 }
 

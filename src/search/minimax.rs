@@ -101,7 +101,10 @@ impl<'a, R: Rules> Minimax<'a, R> {
                 let parent = &mut self.stack.top().tally;
                 parent.reach = parent.reach.min(tally.reach);
                 match value {
-                    Some(span) => V::fold(&mut parent.span, span),
+                    Some(span) => {
+                        V::SCORES.require_room(span)?;
+                        V::fold(&mut parent.span, span);
+                    }
                     None => self.wait_for(tally.number)?,
                 }
                 if !V::is_settled(&self.stack.top().tally.span) {
@@ -146,6 +149,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
                 return Ok(false);
             }
         };
+        V::SCORES.require_room(child)?;
         let span = &mut self.stack.top().tally.span;
         V::fold(span, child);
         Ok(!V::is_settled(span))

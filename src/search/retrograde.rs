@@ -128,6 +128,7 @@ impl Graph {
             if std::mem::replace(&mut ends[index].solved, true) {
                 continue;
             }
+            scores.require_room(Span::exact(ends[index].score))?;
             let score = scores.back_up(&mut (), i32::MIN, ends[index].score);
             let sources = self.starts[index / 2] as usize..self.starts[index / 2 + 1] as usize;
             meter.tick(1 + sources.len())?;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::open_set::OpenSet;
-use crate::budget::{Budget, Lease, Meter};
+use crate::budget::{Budget, Lease, Meter, try_push};
 use crate::key::hash;
 use crate::rules::{MAX_MOVES, Rules, Step};
 use crate::stop::{Result, Stop};
@@ -105,8 +105,7 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
         {
             let code = self.code(&position);
             if claims.slot(code).load(Relaxed) == code {
-                self.postponed.push((self.frames.len(), position));
-                return Ok(());
+                return try_push(&mut self.postponed, (self.frames.len(), position));
             }
         }
         self.enter(position, tally)
@@ -152,6 +151,9 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
     pub fn next(&mut self, meter: &mut Meter) -> Result<Step<R::Position>> {
         meter.tick(1)?;
         let (rules, depth) = (self.rules, self.frames.len());
+        if R::MAY_LOOP && meter.wants_line(depth) {
+            self.show_line(meter);
+        }
         let top = self.top();
         if !top.exhausted {
             top.read += 1;
@@ -165,6 +167,13 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
         }
         let postponed = self.postponed.pop_if(|(at, _)| *at == depth);
         Ok(postponed.map_or(Step::End, |(_, position)| Step::Move(position)))
+    }
+
+    #[cold]
+    fn show_line(&self, meter: &mut Meter) {
+        let LineOfPlay { line, length } = self.line_of_play();
+        let coordinates = |position| Some(self.rules.coordinates(position)?.as_ref().to_vec());
+        meter.show_line(line.iter().map(coordinates).collect(), length);
     }
 
     /// Steps back from the end of the line.

@@ -148,7 +148,9 @@ impl Sweep<'_> {
 
     fn search(&self, position: &[i64], solver: &mut dyn Solver, meter: &mut Meter) -> Result<()> {
         if self.may_search.load(Relaxed) {
-            match meter.try_for(self.search_steps, |meter| solver.search(position, meter)) {
+            let search =
+                |meter: &mut Meter| meter.speculate(|meter| solver.search(position, meter));
+            match meter.try_for(self.search_steps, search) {
                 Err(stop @ (Stop::Cancelled | Stop::Foreign(_))) => return Err(stop),
                 Ok(Some(())) if self.memos.bytes() < self.search_bytes => {}
                 _ => self.may_search.store(false, Relaxed),

@@ -3,6 +3,7 @@
 //! A score is positive for a win, zero for a draw and negative for a loss.
 
 use crate::rules::Outcome;
+use crate::stop::{Result, Stop};
 
 /// The least and the greatest score that a position can have. They differ when a bound hides moves.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,6 +69,23 @@ impl Negamax {
         let delay = on.signed(self.ply, child);
         let score = on.minus(delay, child);
         on.greater(best, score)
+    }
+
+    /// Refuses a score that one more ply would turn into a draw's. Generated code needs no such
+    /// test: a zero leaves its cell unsolved, for the search.
+    #[inline(always)]
+    pub fn require_room(self, Span { low, high, .. }: Span) -> Result<()> {
+        let is_last = |score: i32| self.ply > 0 && score != 0 && score.abs() <= self.ply;
+        if is_last(low) || is_last(high) { Err(Self::too_long()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn too_long() -> Stop {
+        Stop::Refused(
+            "best play lasts longer than the limit of 2**30 - 2 moves on remoteness; \
+             wins and outcome have no such limit"
+                .into(),
+        )
     }
 
     #[inline(always)]

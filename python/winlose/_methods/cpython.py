@@ -10,8 +10,9 @@ from winlose._model.question import Question
 from winlose._model.table import IMPOSSIBLE, Table
 
 from .batch import Batch
-from .job import Job
+from .job import Job, OnDeepLine
 from .method import Method
+from .runaway import RunawayCheck
 
 #: Positions that are listed at a time.
 _CHUNK = 8192
@@ -30,7 +31,19 @@ class CPython(Method):
         self, question: Question, position: Position, job: Job, store: str = name
     ) -> int | None:
         asked = self.rule.reader, question.name, self.rule.options.misere, position
-        return self.kept.run(lambda *core: _core.interpret(*asked, *core), job, store)
+        return self.kept.run(
+            lambda *core: _core.interpret(*asked, *core),
+            job,
+            store,
+            on_deep_line=self._runaway_check(),
+        )
+
+    def _runaway_check(self) -> OnDeepLine:
+        """The core shows only lines whose positions are an integer, or a flat tuple of them."""
+        rule, length = self.rule, self.rule.reader.length
+        return (
+            None if rule.declared.core else RunawayCheck(rule, (None,) * length if length else None)
+        )
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
         positions = iter(batch)
@@ -61,4 +74,5 @@ class CPython(Method):
             job,
             self.name,
             table.first,
+            on_deep_line=self._runaway_check(),
         )

@@ -24,8 +24,10 @@ from .worker import task_memory
 #: For a method's name and whether it ran: what the core did, or why the method did not run.
 Route = dict[tuple[str, bool], str]
 _Steps = list[tuple[str, bool, str]]
+#: Hears of the ends of a deep line of play, as integers, and of its length.
+OnDeepLine = Callable[[list[list[int]], int], None] | None
 #: Memory, threads, whom to report to, the method that is forced, and where to put the route.
-CoreJob = tuple[int, int, Callable[[int, int, float], None], str | None, _Steps]
+CoreJob = tuple[int, int, Callable[[int, int, float], None], str | None, _Steps, OnDeepLine]
 
 _cores = functools.cache(_core.cores)
 
@@ -61,10 +63,10 @@ class Job:
         if self._bar is not None:
             self._bar.close()
 
-    def for_core(self, steps: _Steps, held: int = 0) -> CoreJob:
+    def for_core(self, steps: _Steps, held: int = 0, on_deep_line: OnDeepLine = None) -> CoreJob:
         """The job as the Rust core takes it, when `held` bytes are in use already."""
         memory = max(self.memory - self._reserved - held, 0)
-        return memory, self._threads, self.report, self._forced, steps
+        return memory, self._threads, self.report, self._forced, steps, on_deep_line
 
     def describe_memory(self) -> str:
         origin = "one Dask task's share" if self._is_task else "half of what this process may use"

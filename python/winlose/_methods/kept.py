@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from winlose import _core
 
-from .job import CoreJob, Job
+from .job import CoreJob, Job, OnDeepLine
 from .stops import AsPosition, OutOfMemory, call_core
 
 T = TypeVar("T")
@@ -32,6 +32,7 @@ class Kept:
         store: Hashable = None,
         first_cell: int = 0,
         as_position: AsPosition | None = None,
+        on_deep_line: OnDeepLine = None,
     ) -> T:
         """Calls the core with a store. If memory runs out, it starts again with nothing kept."""
         held = sum(solved.bytes for solved in list(self.stores.values()))
@@ -47,10 +48,11 @@ class Kept:
                 first_cell,
                 as_position,
                 held,
+                on_deep_line,
             )
         except OutOfMemory as stop:
             self.stores.clear()
             error = stop.error
         if held:
-            return self.run(work, job, store, first_cell, as_position)
+            return self.run(work, job, store, first_cell, as_position, on_deep_line)
         raise error

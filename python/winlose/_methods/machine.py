@@ -3,10 +3,14 @@
 import contextlib
 import ctypes
 import functools
+import mmap
 import os
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from winlose import _core
 
 if sys.platform == "win32":
 
@@ -29,16 +33,16 @@ else:
         for kind, field in ((resource.RLIMIT_AS, 0), (resource.RLIMIT_DATA, 5)):
             limit = resource.getrlimit(kind)[0]
             if limit != resource.RLIM_INFINITY:
-                yield limit - _in_use_at_first_sight(limit, field)
+                yield limit - _in_use()[field]
 
-    @functools.cache
-    def _in_use_at_first_sight(limit: int, field: int) -> int:
-        try:
-            return (
-                int(Path("/proc/self/statm").read_bytes().split()[field]) * resource.getpagesize()
-            )
-        except OSError:
-            return 0
+
+def _in_use() -> list[int]:
+    """The fields of /proc/self/statm in bytes, or zeros where there is no such file."""
+    try:
+        with open("/proc/self/statm", "rb", buffering=0) as file:
+            return [int(pages) * mmap.PAGESIZE for pages in file.read(200).split()]
+    except OSError:
+        return [0] * 7
 
 
 def _container_limits() -> Iterator[int]:
@@ -56,10 +60,35 @@ def _container_limits() -> Iterator[int]:
 
 
 @functools.cache
+def _container_memory() -> int:
+    return min(_container_limits(), default=sys.maxsize)
+
+
+@functools.cache
 def _installed_memory() -> int:
-    return min([_physical_memory(), *_container_limits()])
+    return min(_physical_memory(), _container_memory())
+
+
+@functools.lru_cache(maxsize=1)
+def _resident_elsewhere(moment: int) -> int:
+    """What is in use, but not for files or by games. It is read once for each `moment`."""
+    _, resident, of_files, *_ = _in_use()
+    return max(resident - of_files - _core.bytes_held_by_all(), 0)
+
+
+def _room_within(total: int) -> int:
+    """The bytes that games may fill, counting those that they hold."""
+    room = total - _resident_elsewhere(time.monotonic_ns() // 10_000_000)
+    for left in _room_under_limits():
+        room = min(room, left + _core.bytes_held_by_all())
+    return room
 
 
 def default_memory() -> int:
-    """Half of what the process may use."""
-    return max(min([_installed_memory(), *_room_under_limits()]) // 2, 1 << 20)
+    """Half of what the process may still use."""
+    return max(_room_within(_installed_memory()) // 2, 1 << 20)
+
+
+def memory_ceiling() -> int:
+    """The most that a larger budget can be given. The machine itself may swap, so it sets none."""
+    return max(_room_within(_container_memory()) // 10 * 9, 1 << 20)

@@ -17,6 +17,7 @@ from .batch import Batch
 from .job import CoreJob, Job
 from .kept import Kept
 from .method import Method
+from .runaway import RunawayCheck
 from .stops import OUTGROWN, Declined
 
 T = TypeVar("T")
@@ -106,6 +107,7 @@ class Native(Method):
                 (self.name, layout),
                 first_cell,
                 lambda integers: assemble(layout, iter(integers)),
+                RunawayCheck(self.rule, layout),
             )
         except Declined as declined:
             reason = str(declined)

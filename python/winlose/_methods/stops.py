@@ -10,7 +10,9 @@ from winlose._model.position import Position
 from winlose._model.table import Gap
 from winlose._model.text import count, line_of_play, size
 
-from .job import CoreJob, Job
+from .job import CoreJob, Job, OnDeepLine
+from .machine import memory_ceiling
+from .shutdown import in_core
 
 T = TypeVar("T")
 #: Makes a position of the form that it has in the core.
@@ -31,6 +33,10 @@ _LIMITS = {
     Reason.SIZE: f"a position is larger than the limit of {size(_core.MAX_POSITION_BYTES)}, or "
     f"nests over {_core.MAX_NESTING} deep.",
 }
+_NO_MORE_MEMORY = (
+    "the search outgrew the memory that this process may use, which is less than the budget; ask "
+    "about smaller positions, or raise the limit set by ulimit or by the container."
+)
 _NOT_NORMAL_PLAY = {
     Reason.MISERE: "this game is misère",
     Reason.LOOP: "play can loop",
@@ -60,11 +66,13 @@ def call_core(
     first_cell: int = 0,
     as_position: AsPosition | None = None,
     held: int | None = None,
+    on_deep_line: OnDeepLine = None,
 ) -> T:
     """Adds the core's route to the job's. `held` is the bytes that the caller could free."""
     steps: list[tuple[str, bool, str]] = []
+    core_job = job.for_core(steps, (held or 0) + _beyond_reach(job), on_deep_line)
     try:
-        return work(job.for_core(steps, held or 0))
+        return in_core(lambda: work(core_job))
     except _core.Stopped as stopped:
         stop: _core.Stop = stopped.args[0]
     finally:
@@ -86,11 +94,18 @@ def call_core(
     raise OutOfMemory(error) if stop.reason == Reason.MEMORY and held is not None else error
 
 
+def _beyond_reach(job: Job) -> int:
+    """The bytes of the budget that the system would not give."""
+    return 0 if job.has_default_memory else max(job.memory - memory_ceiling(), 0)
+
+
 def error_for(reason: Reason, line: Sequence[Position], job: Job, length: int = 1) -> Exception:
     """Of a long line of play, `line` holds just the two ends."""
     shown = line_of_play(line, length)
     if reason in _LIMITS:
         limit = _LIMITS[reason].format(memory=job.describe_memory())
+        if reason == Reason.MEMORY and _beyond_reach(job):
+            limit = _NO_MORE_MEMORY
         what = f"The line of play, {count(length, 'position')} long"
         place = f" {'The position' if length == 1 else what}: {shown}. {_FENCE}"
         return LimitError(limit + place if line else limit)

@@ -175,6 +175,7 @@ impl Sequence {
                 "a Grundy value has reached the limit of {RARE} for games that split"
             )));
         }
+        self.rare.try_reserve(1).map_err(|_| Stop::Memory)?;
         self.values.push(value);
         self.greatest = self.greatest.max(value);
         if splits {
