@@ -20,7 +20,7 @@ ENDLESS = [
     ("n", "yield n + 1; yield n * 2", [1]),
     ("n", "yield n * 2; yield n + 1", [1]),
     ("n", "if n == 0: return\nyield n - 2", [10**8 + 1]),
-    ("n", "if n == 0: return\nyield n - 1\nyield n - 2", [30]),
+    ("n", "if n == 0: return\nyield n - 2\nyield n - 1", [30]),
     ("n", "if n != 100: yield n + 3", [0]),
     ("n", "yield n - 1 if n % 2 else n - 3", [9]),
     ("a, b", "yield a - 1, b; yield a, b - 1", [3, 4]),
@@ -41,12 +41,12 @@ def game_of(parameters, body, **options):
 def test_endless_play_is_refused(case, compile):
     parameters, body, at = ENDLESS[case]
     question = ("wins", "grundy", "remoteness")[case % 3]
-    with pytest.raises(wl.LimitError, match=r"play never ends.* → .*test.*valid=.*bound="):
+    with pytest.raises(wl.LimitError, match=r"play never ends.* -> .*test.*valid=.*bound="):
         getattr(game_of(parameters, body, compile=compile), question)(*at)
 
 
 def test_the_message_shows_the_line():
-    with pytest.raises(wl.LimitError, match="5 → 4 → 3 → 2 → 1 → …"):
+    with pytest.raises(wl.LimitError, match="5 -> 4 -> 3 -> 2 -> 1 -> "):
         game_of("n", "yield n - 1").wins(5)
 
 

@@ -24,7 +24,7 @@ def status(field):
 @posix
 @pytest.mark.parametrize(
     "game, question",
-    [("wl.game(rule)", "wins(9, 9, 9)"), ("chocolate", "wins(*[2**89 - 1] * 3)")],
+    [("wl.game(rule)", "wins(9, 9, 9)"), ("chocolate", "wins(2**89 - 1)")],
     ids=["compiling", "sieving"],
 )
 def test_a_fork_during_first_use(game, question):

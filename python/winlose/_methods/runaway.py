@@ -75,9 +75,9 @@ class RunawayCheck:
             [assemble(self._layout, iter(at)) for at in part[:5]] for part in (ends, line)
         )
         raise LimitError(
-            f"play never ends. The line of play: {line_of_play(start)} → … reaches "
+            f"play never ends. The line of play: {line_of_play(start)} -> ... reaches "
             f"{brief(later[0])}, and from there the rule always has another move: "
-            f"{line_of_play(later[:4])} → …. Give each move a test that stops it, as in "
+            f"{line_of_play(later[:4])} -> ... Give each move a test that stops it, as in "
             "`if n >= 2: yield n - 2`; a test with == can be stepped over, so use <= or >=. Or say "
             "which positions are possible with valid=...; if the game is infinite, fence it in "
             "with bound=..."
