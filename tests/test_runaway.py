@@ -7,8 +7,7 @@ from random_rules import defined
 
 import winlose as wl
 from winlose._ask.solver import solver_of
-from winlose._compile import unbounded
-from winlose._methods.runaway import endless_line
+from winlose._methods.runaway import _unbounded, endless_line
 
 ENDLESS = [
     ("n", "yield n - 1", [5]),
@@ -78,7 +77,7 @@ def test_the_proof_agrees_with_playing_the_line_out(seed):
 
     game = game_of("a, b", f"if {test()}: return\nif {test()}: yield {move()}\nyield {move()}")
     rule, at = solver_of(game).rule, (pick.randint(-20, 20), pick.randint(-20, 20))
-    program = unbounded.of_game(rule.function, rule.signature, rule.search_options, 2)
+    program = _unbounded(rule, (None, None))
     line, seen = endless_line(program, at), set()
     while at and at not in seen and len(seen) < 20_000:
         seen.add(at)
