@@ -36,7 +36,7 @@ RUST_LAYERS = [
     "store",
     "value",
     "structure rules",
-    "budget key number stop",
+    "budget fork reserve key number stop",
 ]
 MAY_LOOK_INSIDE_A_GAME = {"_game.py", "_ask/solver.py"}
 
