@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use pyo3::prelude::*;
 use pyo3::types::iterator::PySendResult;
-use pyo3::types::{PyDict, PyIterator, PyNone, PyTuple, PyType};
+use pyo3::types::{PyDict, PyIterator, PyNone, PyString, PyTuple, PyType};
 
 use super::key::{Encoder, PositionKey, Unfit, key_of_ints};
 use super::resident::ResidentGuard;
@@ -59,6 +59,11 @@ pub struct Interpreted<'a, 'py> {
     guard: ResidentGuard,
     /// How many more calls of the rule go to it directly, before Python watches one.
     unwatched: Cell<usize>,
+}
+
+/// Where a `Sum` keeps its parts.
+pub fn parts_attribute(py: Python<'_>) -> &Bound<'_, PyString> {
+    pyo3::intern!(py, "_parts")
 }
 
 fn outcome(value: &Bound<PyAny>) -> PyResult<Outcome> {
@@ -186,7 +191,7 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         yielded: Bound<'py, PyAny>,
     ) -> Result<Option<Step<Position<'py>>>> {
         let parts_of = |sum: &Bound<'py, PyAny>| -> PyResult<Bound<'py, PyTuple>> {
-            Ok(sum.getattr(pyo3::intern!(sum.py(), "_parts"))?.cast_into()?)
+            Ok(sum.getattr(parts_attribute(sum.py()))?.cast_into()?)
         };
         let plain = |object| self.encode(&object, false).ok().map(|key| Position { object, key });
         let mut parts = None;

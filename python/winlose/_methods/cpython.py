@@ -13,8 +13,9 @@ from winlose._model.table import IMPOSSIBLE, Table
 from winlose._rule.objects import is_mutable
 
 from .batch import Batch
-from .job import Job
+from .job import Job, OnDeepLine
 from .method import Method
+from .runaway import RunawayCheck
 
 T = TypeVar("T")
 #: Positions that are listed at a time.
@@ -39,9 +40,21 @@ class CPython(Method):
 
         def work() -> int | None:
             asked = reader, question.name, misere, reader.admit(position)
-            return self.kept.run(lambda *core: _core.interpret(*asked, *core), job, store)
+            return self.kept.run(
+                lambda *core: _core.interpret(*asked, *core),
+                job,
+                store,
+                on_deep_line=self._runaway_check(),
+            )
 
         return self._until_sound(work)
+
+    def _runaway_check(self) -> OnDeepLine:
+        """The core shows only lines whose positions are an integer, or a flat tuple of them."""
+        rule, length = self.rule, self.rule.reader.length
+        return (
+            None if rule.declared.core else RunawayCheck(rule, (None,) * length if length else None)
+        )
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
         self._until_sound(lambda: self._fill(batch, table, job))
@@ -97,4 +110,5 @@ class CPython(Method):
             job,
             self.name,
             table.first,
+            on_deep_line=self._runaway_check(),
         )
