@@ -7,6 +7,7 @@ mod heap;
 mod job;
 mod laws;
 mod native;
+mod process;
 mod stop;
 mod table;
 
@@ -32,7 +33,8 @@ fn method_titles() -> Vec<(&'static str, &'static str)> {
     plan::titles()
 }
 
-#[pymodule]
+// `Solved` and the rules that CPython runs count on the GIL.
+#[pymodule(gil_used = true)]
 mod _core {
     use pyo3::prelude::*;
 
@@ -65,6 +67,7 @@ mod _core {
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        super::process::prepare(module.py())?;
         super::table::load_numpy(module.py())
     }
 }

@@ -1,6 +1,7 @@
 //! Users' rules as native code: the IR, its analyses, and code generation by Cranelift.
 
 mod analysis;
+mod caught;
 mod game;
 pub mod ir;
 mod kernel;

@@ -1,10 +1,11 @@
 //! A user's rule, run by CPython. Whatever is unusual goes to the Python class `Reader`.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use pyo3::prelude::*;
 use pyo3::types::iterator::PySendResult;
-use pyo3::types::{PyDict, PyIterator, PyNone, PyTuple, PyType};
+use pyo3::types::{PyDict, PyIterator, PyNone, PyString, PyTuple, PyType};
 
 use super::key::{Encoder, PositionKey, Unfit, key_of_ints};
 use super::resident::ResidentGuard;
@@ -56,6 +57,13 @@ pub struct Interpreted<'a, 'py> {
     numbered: Bound<'py, PyDict>,
     budget: &'a Budget,
     guard: ResidentGuard,
+    /// How many more calls of the rule go to it directly, before Python watches one.
+    unwatched: Cell<usize>,
+}
+
+/// Where a `Sum` keeps its parts.
+pub fn parts_attribute(py: Python<'_>) -> &Bound<'_, PyString> {
+    pyo3::intern!(py, "_parts")
 }
 
 fn outcome(value: &Bound<PyAny>) -> PyResult<Outcome> {
@@ -64,7 +72,8 @@ fn outcome(value: &Bound<PyAny>) -> PyResult<Outcome> {
 
 impl<'a, 'py> Interpreted<'a, 'py> {
     pub fn new(reader: &'a Reader<'py>, numbered: Bound<'py, PyDict>, budget: &'a Budget) -> Self {
-        Self { reader, numbered, budget, guard: ResidentGuard::new(budget.bytes_left()) }
+        let guard = ResidentGuard::new(budget.bytes_left());
+        Self { reader, numbered, budget, guard, unwatched: Cell::new(0) }
     }
 
     #[inline(always)]
@@ -109,6 +118,25 @@ impl<'a, 'py> Interpreted<'a, 'py> {
             _ => function.call1((position,)),
         };
         called.map_err(|error| self.blame(error, role, position))
+    }
+
+    /// An iterator over the moves, or the stated result.
+    #[inline(always)]
+    fn open(&self, position: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        let Reader { object: reader, rule, generator_type, .. } = self.reader;
+        let py = position.py();
+        let Some(unwatched) = self.unwatched.get().checked_sub(1) else {
+            let (given, unwatched): (Bound<PyAny>, usize) =
+                reader.call_method1(pyo3::intern!(py, "open"), (position,))?.extract()?;
+            self.unwatched.set(unwatched);
+            return Ok(given);
+        };
+        self.unwatched.set(unwatched);
+        let given = self.call("the rule", rule, position)?;
+        if given.get_type().is(generator_type) {
+            return Ok(given);
+        }
+        Ok(reader.call_method1(pyo3::intern!(py, "returned"), (position, given))?)
     }
 
     #[inline(always)]
@@ -163,7 +191,7 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         yielded: Bound<'py, PyAny>,
     ) -> Result<Option<Step<Position<'py>>>> {
         let parts_of = |sum: &Bound<'py, PyAny>| -> PyResult<Bound<'py, PyTuple>> {
-            Ok(sum.getattr(pyo3::intern!(sum.py(), "_parts"))?.cast_into()?)
+            Ok(sum.getattr(parts_attribute(sum.py()))?.cast_into()?)
         };
         let plain = |object| self.encode(&object, false).ok().map(|key| Position { object, key });
         let mut parts = None;
@@ -209,10 +237,7 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
         if !self.passes("bound", &self.reader.bound, position)? {
             return Ok(Moves::Beyond);
         }
-        let mut given = self.call("the rule", &self.reader.rule, &position.object)?;
-        if !given.get_type().is(&self.reader.generator_type) {
-            given = self.reader.object.call_method1("returned", (&position.object, given))?;
-        }
+        let given = self.open(&position.object)?;
         Ok(match given.cast::<PyIterator>() {
             Ok(iterator) => Moves::Reading {
                 iterator: iterator.clone(),

@@ -56,7 +56,7 @@ def ask_whole(chooser: Chooser, question: Question, position: Position, job: Job
 
     options = dataclasses.replace(rule.options, valid=None, bound=rule.options.bound and bound)
     try:
-        whole = CPython(Rule(moves, options), chooser.kept)
+        whole = CPython(Rule(moves, options, is_watched=False), chooser.kept)
         return whole.ask(question, state(position), job, _NAME)
     finally:
         # What was asked of the parts on the way would only confuse the account.
