@@ -2,6 +2,7 @@
 
 use super::Offer::{Costs, Declines, Unsuited};
 use super::kept::Kept;
+use super::lanes::Lanes;
 use super::{Cost, Method, Offer, Request, SEARCH, layout, window};
 use crate::budget::Meter;
 use crate::rules::MAX_MOVES;
@@ -12,7 +13,7 @@ use crate::sweep::{dense, ranked, rays, vectors};
 use crate::value::{Grundy, Kind, WhoWins};
 
 /// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
-pub const METHODS: [&dyn Method; 6] = [&Kept, &Rays, &Ranked, &Vectors, &Sweep, &Hashed];
+pub const METHODS: [&dyn Method; 7] = [&Kept, &Rays, &Ranked, &Vectors, &Lanes, &Sweep, &Hashed];
 
 pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";

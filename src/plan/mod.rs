@@ -6,6 +6,7 @@
 
 mod choice;
 mod kept;
+mod lanes;
 mod layout;
 mod methods;
 #[cfg(test)]

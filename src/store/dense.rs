@@ -255,15 +255,15 @@ impl Dense {
         Ok(())
     }
 
-    /// The table in cells twice as wide, with the values of the first `solved`. It takes this one's
-    /// place in the budget. `None` if no cells are wider.
+    /// The table in cells twice as wide, with the values of the first `solved`. `None` if no cells
+    /// are wider.
     pub fn widened(&self, solved: usize, meter: &mut Meter) -> Result<Option<Self>> {
         let Some(width) = self.width().filter(|width| width.bytes < self.kind.cell_bytes) else {
             return Ok(None);
         };
-        meter.budget.refund(self.bytes());
         let wider = Self::narrow(self.space.clone(), self.kind, 2 * width.bytes, meter.budget)?;
-        wider.take_line(0..solved, self, (0, 1), meter)?;
+        let copied = wider.take_line(0..solved, self, (0, 1), meter);
+        copied.inspect_err(|_| meter.budget.refund(wider.bytes()))?;
         Ok(Some(wider))
     }
 
