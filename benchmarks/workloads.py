@@ -97,6 +97,8 @@ SHAPES = {
     "splitting": (1, 8),
     "remote_1d": (1, 8),
     "remote_2d": (2, 8),
+    "one_or_halve": (1, 1),
+    "add_or_double": (2, 8),
 }
 LINEAR = {"divisors", "half", "transfer", "remote_2d"}  # the expert's time grows as the cells do
 SUMMARIES = 16  # MB for the summaries of lines, and the compiler

@@ -124,6 +124,21 @@ u64 remote_1d(int n) {  // only losing cells read their moves, and they mark for
     }
     return sum;
 }
+u64 one_or_halve(int n) {
+    vector<u8> w(n); u64 sum = 0;
+    for (int i = 1; i < n; i++) sum += w[i] = !w[i - 1] | !w[i / 2];
+    return sum;
+}
+u64 add_or_double(int n) {
+    vector<uint16_t> r(size_t(n) * n); u64 sum = 0;
+    for (int a = n - 1; a > 0; a--) for (int b = n - 1 - a; b > 0; b--) {
+        int quickest = 1 << 20, longest = -1;
+        auto go = [&](int x, int y) { int v = x + y < n ? r[size_t(x) * n + y] : 0; longest = max(longest, v); if (v % 2 == 0) quickest = min(quickest, v); };
+        go(a + 1, b), go(2 * a, b), go(a, b + 1), go(a, 2 * b);
+        sum += r[size_t(a) * n + b] = 1 + (quickest < 1 << 20 ? quickest : longest);
+    }
+    return sum;
+}
 u64 remote_2d(int n) {
     vector<uint16_t> r(size_t(n) * n); u64 sum = 0;
     for (int a = 0; a < n; a++) for (int b = 0; b < n; b++) {
@@ -286,6 +301,8 @@ u64 run(string name, int given) {
     if (name == "wythoff_grundy") return wythoff_grundy(size(3000));
     if (name == "splitting") return splitting(size(30000));
     if (name == "remote_1d") return remote_1d(size(2500000));
+    if (name == "one_or_halve") return one_or_halve(size(100000000));
+    if (name == "add_or_double") return add_or_double(size(5000));
     if (name == "remote_2d") return remote_2d(size(7000));
     if (name == "krk") return krk(size(10));
     if (name == "domineering") return board(size(56)), domineering(full, 0);

@@ -139,6 +139,26 @@ def remote_2d(size=7000):
     return int(game(rule).remoteness(range(size), range(size)).sum())
 
 
+@work("table")
+def one_or_halve(size=100_000_000):
+    def rule(n):  # Take one stone, or halve the heap.
+        if n:
+            yield n - 1
+            yield n // 2
+
+    return count(game(rule).wins(range(size)))
+
+
+@work("table")
+def add_or_double(size=5000):
+    def rule(a, b):  # Add 1 to a heap or double it. Whoever brings the total to `size` wins.
+        if a + b >= size:
+            return wl.LOSS
+        yield from [(a + 1, b), (2 * a, b), (a, b + 1), (a, 2 * b)]
+
+    return int(game(rule).remoteness(range(1, size), range(1, size)).sum())
+
+
 @work("questions")
 def loop_2d(size=7000):
     def rule(a, b):

@@ -18,6 +18,13 @@ pub trait Fold: Copy {
     /// Offers that conclude in the code of an end of play.
     fn stated(self, code: Self::Cell) -> Self::Cell;
 
+    /// The offer, or none, with no branch.
+    #[inline(always)]
+    fn only_if(self, holds: bool, offer: Self::Cell) -> Self::Cell {
+        let mask = Self::Cell::cut(-i32::from(holds));
+        offer & mask | self.none() & !mask
+    }
+
     /// What a cell with these offers itself offers. A serial pass waits for this at each cell.
     #[inline(always)]
     fn relay(self, joined: Self::Cell) -> Self::Cell {

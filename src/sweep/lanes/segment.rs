@@ -3,7 +3,6 @@
 //! Moves to earlier segments are folded in whole. Moves within it go in blocks as long as their
 //! least distance, and the shortest of them last, in a serial pass.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use num_traits::Zero;
@@ -46,7 +45,7 @@ impl Along {
         }
         let distance = (solved as i64 - line.first) as usize;
         let steps = if line.step == 1 { distance } else { distance.div_ceil(line.step as usize) };
-        (steps << line.halved) - line.phase
+        steps * line.stretch - line.phase
     }
 }
 
@@ -106,6 +105,21 @@ impl Near {
     }
 }
 
+/// Each cell `N` times over, from this phase of the first.
+#[inline(always)]
+fn repeated<'a, T: Copy, const N: usize>(
+    cells: &[T],
+    phase: usize,
+    count: usize,
+    out: &'a mut [T],
+) -> &'a [T] {
+    let cells = &cells[..(phase % N + count).div_ceil(N)];
+    for (copies, &cell) in out.as_chunks_mut().0.iter_mut().zip(cells) {
+        *copies = [cell; N];
+    }
+    &out[phase % N..][..count]
+}
+
 pub struct Segment<F: Fold> {
     fold: F,
     /// The code of each of the rule's ends, and of a position with no move.
@@ -127,7 +141,7 @@ impl<F: Fold> Segment<F> {
             ends,
             no_move,
             joined: vec![fold.none(); SEGMENT],
-            children: vec![fold.none(); SEGMENT + 2],
+            children: vec![fold.none(); SEGMENT + 6],
             offers: Box::new([fold.none(); _]),
             masks: vec![[false; SEGMENT]; rule.moves.len() + 1],
             targets: vec![0; SEGMENT],
@@ -225,7 +239,7 @@ impl<F: Fold> Segment<F> {
             if along.waits_at(live.start) >= places.end {
                 self.fold_along(&along, places, cells, origin);
                 return None;
-            } else if line.halved > 0 || line.step != 1 || line.first <= -LEAST_BLOCK {
+            } else if line.stretch > 1 || line.step != 1 || line.first <= -LEAST_BLOCK {
                 return Some(along);
             }
             let first_near = (live.start as i64 - line.first).max(0) as usize;
@@ -288,22 +302,21 @@ impl<F: Fold> Segment<F> {
         let (joined, children) = (&mut self.joined[places.clone()], &mut self.children[..]);
         let mask = along.is_masked.then(|| &self.masks[along.number][places.clone()]);
         let first = (origin as i64 + line.at(places.start)) as usize;
+        let phase = places.start + line.phase;
         vectorised(
             #[inline(always)]
             move || {
-                let children = match (line.step, line.halved) {
-                    (1, 0) => &cells[first..first + count],
-                    (1, _) => {
-                        let odd = (places.start + line.phase) % 2;
-                        let halves = &cells[first..first + (count + odd).div_ceil(2)];
-                        for (pair, &cell) in children.as_chunks_mut().0.iter_mut().zip(halves) {
-                            *pair = [cell; 2];
-                        }
-                        &children[odd..odd + count]
-                    }
-                    _ => {
-                        for (child, place) in children.iter_mut().zip(places) {
-                            *child = cells[(origin as i64 + line.at(place)) as usize];
+                let children = match (line.step, line.stretch) {
+                    (1, 1) => &cells[first..first + count],
+                    (1, 2) => repeated::<_, 2>(&cells[first..], phase, count, children),
+                    (1, 3) => repeated::<_, 3>(&cells[first..], phase, count, children),
+                    (step, stretch) => {
+                        let (mut cell, mut left) = (first, stretch - phase % stretch);
+                        for child in &mut children[..count] {
+                            (*child, left) = (cells[cell], left - 1);
+                            if left == 0 {
+                                (cell, left) = (cell.wrapping_add_signed(step as isize), stretch);
+                            }
                         }
                         &children[..count]
                     }
@@ -369,11 +382,14 @@ impl<F: Fold> Segment<F> {
         let steps_back = &near.steps_back[places.start..][..count];
         let mut last = offers[first.saturating_sub(1)];
         for i in 0..count {
-            let linked = links.iter().map(|link| link[i]);
-            let linked = linked.chain(more.iter().map(|link| link[places.start + i]));
-            let all = linked
-                .fold(joined[i], |all, to| fold.join(all, offers[usize::from(to) % (2 * SEGMENT)]));
-            joined[i] = fold.join(all, select_unpredictable(steps_back[i], last, fold.none()));
+            let mut all = joined[i];
+            for link in links {
+                all = fold.join(all, offers[usize::from(link[i]) % (2 * SEGMENT)]);
+            }
+            for link in more {
+                all = fold.join(all, offers[usize::from(link[places.start + i])]);
+            }
+            joined[i] = fold.join(all, fold.only_if(steps_back[i], last));
             last = fold.relay(joined[i]);
             offers[(first + i) % SEGMENT] = last;
         }

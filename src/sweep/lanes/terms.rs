@@ -24,19 +24,24 @@ pub struct Form {
     size: f64,
 }
 
-/// `first + step * ((place + phase) >> halved)`, for each place in the segment.
-#[derive(Clone, Copy, Default)]
+/// `first + step * ((place + phase) / stretch)`, for each place in the segment.
+#[derive(Clone, Copy)]
 pub struct Line {
     pub first: i64,
     pub step: i64,
     pub phase: usize,
-    pub halved: u32,
+    pub stretch: usize,
 }
 
 impl Line {
     #[inline(always)]
     pub fn at(self, place: usize) -> i64 {
-        self.first + self.step * ((place + self.phase) >> self.halved) as i64
+        let steps = match self.stretch {
+            1 => place,
+            2 => (place + self.phase) / 2,
+            stretch => (place + self.phase) / stretch,
+        };
+        self.first + self.step * steps as i64
     }
 }
 
@@ -186,19 +191,26 @@ impl Terms {
         if start < end { start as usize..end as usize } else { 0..0 }
     }
 
-    /// The form less `origin`, if it steps evenly at every place or at every second one.
+    /// The form less `origin`, if it steps evenly at every place or at every so many.
     #[inline]
     pub fn line(&self, form: &Form, origin: usize) -> Option<Line> {
         let first = self.base(form) - origin as i64;
         let &[(list, times)] = &form.lists[..] else {
-            return form.is_linear().then_some(Line { first, step: form.slope, ..Line::default() });
+            return form.is_linear().then_some(Line {
+                first,
+                step: form.slope,
+                phase: 0,
+                stretch: 1,
+            });
         };
         let Node(Op::FloorDiv, a, b) = &self.listed[list] else { return None };
-        let is_half = a.is_linear() && a.slope.abs() == 1 && b.as_constant() == Some(2);
-        (is_half && form.slope == 0 && times.abs() < 1 << 40).then(|| {
-            let (half, odd) = self.base(a).div_mod_floor(&2);
-            let phase = (if a.slope > 0 { odd } else { 1 - odd }) as usize;
-            Line { first: first + times * half, step: times * a.slope, phase, halved: 1 }
+        let divisor = b.as_constant().filter(|&divisor| divisor > 1)?;
+        let is_even = a.is_linear() && a.slope.abs() == 1 && form.slope == 0;
+        (is_even && times.abs() < 1 << 40).then(|| {
+            let (quotient, rest) = self.base(a).div_mod_floor(&divisor);
+            let phase = (if a.slope > 0 { rest } else { divisor - 1 - rest }) as usize;
+            let (first, step) = (first + times * quotient, times * a.slope);
+            Line { first, step, phase, stretch: divisor as usize }
         })
     }
 
@@ -306,6 +318,8 @@ fn apply(op: Op, lanes: &mut [i32], others: &[i32], tables: &[Vec<i64>]) {
                 Op::And => pairs.for_each(|(a, b)| *a &= b),
                 Op::Or => pairs.for_each(|(a, b)| *a |= b),
                 Op::Xor => pairs.for_each(|(a, b)| *a ^= b),
+                Op::Shr => pairs.for_each(|(a, &b)| *a = if b < 0 { 0 } else { *a >> b.min(31) }),
+                Op::BitCount => pairs.for_each(|(a, _)| *a = i64::from(*a).count_ones() as i32),
                 Op::FloorDiv => {
                     pairs.for_each(|(a, &b)| *a = if b == 0 { 0 } else { quotient(*a, b) })
                 }
