@@ -84,6 +84,20 @@ impl<'a> Grid<'a> {
         self.columns.iter().map(|column| self.extent(column)).collect()
     }
 
+    /// The cell that holds a position, in a grid of ranges and single values.
+    pub fn cell_at(&self, position: &[i64]) -> Option<usize> {
+        self.columns.iter().zip(position).try_fold(0, |cell, (column, &at)| {
+            let Values::Steps { start, step } = column.values else { return None };
+            let Some(axis) = column.strides.iter().position(|&stride| stride != 0) else {
+                return (at == start).then_some(cell);
+            };
+            let distance = at.checked_sub(start)?;
+            let index = usize::try_from(distance.checked_div(step)?).ok()?;
+            (distance % step == 0 && index < self.shape[axis])
+                .then(|| cell + index * self.shape[axis + 1..].iter().product::<usize>())
+        })
+    }
+
     fn extent(&self, column: &Column<'a>) -> (i64, i64) {
         match column.values {
             Values::Listed(values) => values

@@ -4,4 +4,4 @@ pub mod dense;
 pub mod heap;
 pub mod ranked;
 pub mod rays;
-pub mod vectors;
+pub mod rows;

@@ -1,0 +1,185 @@
+//! Who wins, a row of bits at a time.
+//!
+//! A family whose moves slide one lane of cells onto another is read by shifting words. Any other
+//! linear family, and every long ray, is marked forward from the losing cells, which rays make rare.
+
+mod along;
+mod bits;
+mod columns;
+mod ends;
+mod frame;
+mod preimage;
+mod segments;
+mod shifts;
+mod solver;
+
+use crate::budget::{Lease, Meter};
+use crate::stop::Result;
+use crate::structure::{Atom, Closure, Families, Family, Term};
+use bits::comb;
+use columns::{Finished, columns_with_moves};
+use ends::Ends;
+use frame::{Frame, Linear, coordinate};
+use preimage::Preimage;
+use shifts::Slide;
+use solver::Solver;
+
+const MOST_AXES: usize = 8;
+/// A loop of fewer turns leaves losses so dense that it is quicker as that many shifts.
+const LONG_LOOP: i64 = 48;
+
+/// How each family is read.
+pub struct Rows {
+    frame: Frame,
+    domain: Linear,
+    ends: Ends,
+    from_rows: Vec<Slide>,
+    /// Each with its number of columns.
+    from_columns: Vec<(Slide, i64)>,
+    preimages: Vec<Preimage>,
+    /// Some long ray makes losses rare.
+    pub is_sparse: bool,
+}
+
+impl Rows {
+    /// The families must be whole and have no sums, and the closure must have fewer than 2⁶⁰ cells.
+    /// Without a table, no finished row is read. The error is the yield that cannot be read.
+    pub fn new(
+        families: &Families,
+        (closure, order): (&Closure, &[(usize, bool)]),
+        misere: bool,
+        has_table: bool,
+    ) -> Result<Self, usize> {
+        let frame = Frame::new(families, closure, order);
+        let (mut from_rows, mut from_columns, mut preimages) = (vec![], vec![], vec![]);
+        let mut is_sparse = false;
+        for family in &frame.moves {
+            let is_long = family.counters.iter().any(|counter| {
+                let turn = Term::from(Atom::Turn(counter.number));
+                frame.allows(&family.guard, [&turn - &LONG_LOOP.into()])
+            });
+            let segments = || {
+                Preimage::all(family, &frame)
+                    .filter(|new| preimages.len() + new.len() <= usize::from(u16::MAX))
+            };
+            let in_rows = || Slide::new(family, &frame, frame.inner()).filter(|it| has_table || it.stays);
+            if let Some(new) = is_long.then(segments).flatten() {
+                is_sparse = true;
+                preimages.extend(new);
+            } else if let Some(slide) = in_rows() {
+                from_rows.push(slide);
+            } else if let Some(slide) = in_columns(family, &frame).filter(|_| has_table) {
+                from_columns.push((slide, columns_with_moves(family, &frame)));
+            } else {
+                let new = segments().ok_or(family.origin)?;
+                preimages.extend(new);
+            }
+        }
+        let domain = frame.along_row(&frame.domain);
+        let ends = Ends::new(&frame, misere);
+        Ok(Self { frame, domain, ends, from_rows, from_columns, preimages, is_sparse })
+    }
+
+    /// Whether it may have to visit a good share of the cells one by one.
+    pub fn goes_by_cells(&self) -> bool {
+        !self.is_sparse && !self.preimages.is_empty() || self.ends.is_slow()
+    }
+
+    /// Whether some cells of the box are impossible, or lie beyond the closure's limits.
+    pub fn has_gaps(&self) -> bool {
+        self.frame.has_impossible || !self.frame.limits.is_empty()
+    }
+
+    /// The number of rows, and of cells in each.
+    pub fn size(&self) -> (usize, usize) {
+        (self.frame.rows(), self.frame.length() as usize)
+    }
+
+    /// How many families are read as shifts, and how many as segments.
+    pub fn counts(&self) -> (usize, usize) {
+        let shifts = self.from_rows.len() + self.from_columns.len();
+        (shifts, self.frame.moves.len() - shifts)
+    }
+
+    /// Sets the losses in `table`. If the plan has gaps, it sets the wins in `gaps`, and both bits of
+    /// an impossible cell. Both are clear, with rows of whole words and one word to spare.
+    pub fn sweep(&self, table: &mut [u64], gaps: &mut [u64], meter: &mut Meter) -> Result<()> {
+        let (mut solver, (count, length)) = (Solver::new(self, meter)?, self.size());
+        let width = length.div_ceil(64);
+        for rows in 0..count {
+            let (words, rest) = table.split_at_mut(rows * width);
+            let gaps = if self.frame.has_impossible { &mut gaps[rows * width..] } else { &mut [] };
+            solver.solve(Finished { words, width, rows }, &mut rest[..=width], gaps, meter)?;
+            let (words, rows) = (&table[..(rows + 1) * width], rows + 1);
+            solver.columns.advance(Finished { words, width, rows }, meter)?;
+            report(rows, count, meter);
+        }
+        if self.has_gaps() { self.add_wins(table, gaps, meter) } else { Ok(()) }
+    }
+
+    /// `gaps` holds the impossible cells at first.
+    fn add_wins(&self, table: &mut [u64], gaps: &mut [u64], meter: &mut Meter) -> Result<()> {
+        let (frame, (count, length)) = (&self.frame, self.size());
+        let (width, mut at) = (length.div_ceil(64), vec![0; frame.sizes.len()]);
+        let limits = frame.along_row(&frame.limits);
+        for (losses, wins) in table.chunks_mut(width).zip(gaps.chunks_mut(width)).take(count) {
+            meter.tick(1 + width / 16)?;
+            if frame.has_impossible {
+                for (lost, gap) in losses.iter_mut().zip(&mut *wins) {
+                    (*lost, *gap) = (*lost | *gap, *gap | !*lost);
+                }
+            }
+            let span = limits.holds(&frame.point(&at), 0..frame.length())?;
+            let solved = span.start.min(span.end).max(0)..span.end.max(0);
+            if frame.has_impossible {
+                for outside in [0..solved.start, solved.end..frame.length()] {
+                    comb(&outside, 1, |word, bits| (losses[word], wins[word]) = (losses[word] & !bits, wins[word] & !bits));
+                }
+            } else {
+                comb(&solved, 1, |word, bits| wins[word] = bits & !losses[word]);
+            }
+            frame.next_row(&mut at);
+        }
+        Ok(())
+    }
+
+    /// Visits the losing positions in the order of the sweep, for a plan that needs no table.
+    pub fn each_loss(
+        &self,
+        visit: &mut dyn FnMut(&[i64]) -> Result<()>,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let (mut solver, (count, length)) = (Solver::new(self, meter)?, self.size());
+        let (width, mut lease) = (length.div_ceil(64), Lease::new(meter.budget));
+        let (mut row, mut position) = (lease.vec(width + 1, 0, meter)?, solver.at.clone());
+        for rows in 0..count {
+            for word in solver.solve(Finished { words: &[], width, rows }, &mut row, &mut [], meter)? {
+                for bit in bits::ones(std::mem::take(&mut row[word])) {
+                    solver.at[self.frame.inner()] = 64 * word as i64 + bit;
+                    for (&(axis, origin, sign), at) in self.frame.axes.iter().zip(&solver.at) {
+                        position[axis] = origin + sign * at;
+                    }
+                    visit(&position)?;
+                }
+            }
+            report(rows + 1, count, meter);
+        }
+        Ok(())
+    }
+}
+
+/// Tells the progress once in 64 rows.
+fn report(done: usize, rows: usize, meter: &Meter) {
+    if done.is_multiple_of(64) {
+        meter.budget.share_done(64, rows);
+    }
+}
+
+/// The family as shifts from the columns of a table on two axes.
+fn in_columns(family: &Family, frame: &Frame) -> Option<Slide> {
+    let slide = Slide::new(family, frame, 0).filter(|_| frame.sizes.len() == 2)?;
+    // From column to column, a move must leave its row, and goes by words only if it leaves the band.
+    let rise = &family.parts[0][0] - &coordinate(0);
+    let is_near = rise.as_constant().is_some_and(|rise| rise > -64);
+    (slide.onto == 1 || !is_near && !frame.allows(&family.guard, [rise])).then_some(slide)
+}
