@@ -295,7 +295,7 @@ def questions(case, is_large):
 
 
 def compare(seed, is_large=False):
-    """Gives how the rule ran: "refused", "cpython", "search", "sweep" or "vectors"."""
+    """Gives how the rule ran: "refused", "cpython", "search", "sweep" or "rows"."""
     case = Case(seed, is_large)
     games = [case.game(threads=threads) for threads in (1, 2)]
     if not compiles(games[0]):
@@ -312,7 +312,7 @@ def compare(seed, is_large=False):
             )
         methods |= ran(games[0])
     return next(
-        (method for method in ("cpython", "vectors", "sweep") if method in methods), "search"
+        (method for method in ("cpython", "rows", "sweep") if method in methods), "search"
     )
 
 

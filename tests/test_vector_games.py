@@ -112,7 +112,7 @@ def check(seed, flaw=None):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_vectors_are_found(seed):
-    assert "vectors" in check(seed)
+    assert "rows" in check(seed)
 
 
 @pytest.mark.parametrize("seed", range(1, 6))

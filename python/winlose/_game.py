@@ -199,6 +199,17 @@ class Game(Facade):
         return self._answer(REMOTENESS, coords, masked)
 
     @entry_point
+    def losing(self, *coords: object) -> Any:
+        """The losing cells of a table in C order: an int64 array with a row for each, and a column
+        for each range or array. Impossible cells are skipped. The table need not fit in memory.
+
+        >>> from winlose.games import wythoff
+        >>> wythoff.losing(range(5), range(8)).tolist()
+        [[0, 0], [1, 2], [2, 1], [3, 5], [4, 7]]
+        """
+        return self._solver.losing(coords)
+
+    @entry_point
     def moves(self, *position: object) -> Iterator[Any]:
         """A lazy iterator over the next positions, in the rule's order and without repeats.
 

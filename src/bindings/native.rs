@@ -1,5 +1,6 @@
 //! Compiled rules: reading the IR from Python, and putting questions to it.
 
+use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyTuple};
@@ -180,6 +181,18 @@ impl Native {
         job: Job,
     ) -> PyResult<()> {
         self.run((question, misere), &grid.grid()?, buffer.buffer()?, solved, job)
+    }
+
+    fn losing<'py>(
+        &self,
+        py: Python<'py>,
+        misere: bool,
+        grid: GridArg,
+        job: Job,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let grid = &grid.grid()?;
+        let cells = job.planned(py, |route, meter| self.0.losing(misere, grid, route, meter))??;
+        Ok(PyArray1::from_vec(py, cells))
     }
 
     fn subtraction_set(&self, py: Python, job: Job) -> PyResult<Option<Vec<usize>>> {

@@ -14,7 +14,7 @@ use crate::rules::{Rules, Step};
 use crate::search::{LineOfPlay, Search, Searcher};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families};
+use crate::structure::{Bounds, Families, Shape};
 use crate::sweep::dense::{Halt, Solver, Solvers};
 use crate::value::Question;
 
@@ -46,6 +46,19 @@ impl NativeGame {
         }
         let found = uniform::vectors(self.program(), &vec![(0, i64::MAX / 2)], 2_000_000, meter)?;
         Ok(found.map(|vectors| vectors.concat()))
+    }
+
+    /// The numbers of the losing cells of a grid of ranges, unless the rule needs a table for that.
+    pub fn losing(
+        &self,
+        misere: bool,
+        grid: &Grid,
+        route: &mut Route,
+        meter: &mut Meter,
+    ) -> Result<Vec<i64>> {
+        let analysis = Analysis::new(self.program());
+        let shape = Shape::new(&grid.bounds(), |region| analysis.families(region));
+        plan::losing(&shape, misere, grid, route, meter)
     }
 
     /// The grid has a column for each coordinate. Also gives the line of play that led to a stop.
@@ -135,15 +148,6 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
             }
         }
         Ok(())
-    }
-
-    fn vectors(
-        &self,
-        bounds: &Bounds,
-        steps: usize,
-        meter: &mut Meter,
-    ) -> Result<Option<Vec<Vec<usize>>>> {
-        uniform::vectors(&self.rules.program, bounds, steps, meter)
     }
 
     fn solvers<'a>(&'a self, table: Arc<Dense>, budget: &'a Budget) -> Result<Box<Solvers<'a>>> {

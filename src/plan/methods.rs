@@ -2,17 +2,18 @@
 
 use super::Offer::{Costs, Declines, Unsuited};
 use super::kept::Kept;
+use super::rows::ByRows;
 use super::{Cost, Method, Offer, Request, SEARCH, layout, window};
 use crate::budget::Meter;
 use crate::rules::MAX_MOVES;
 use crate::stop::Result;
 use crate::store::{Dense, Query};
-use crate::structure::{Bounds, volume};
-use crate::sweep::{dense, ranked, rays, vectors};
-use crate::value::{Grundy, Kind, WhoWins};
+use crate::structure::volume;
+use crate::sweep::{dense, ranked, rays};
+use crate::value::Grundy;
 
 /// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
-pub const METHODS: [&dyn Method; 6] = [&Kept, &Rays, &Ranked, &Vectors, &Sweep, &Hashed];
+pub const METHODS: [&dyn Method; 6] = [&Kept, &Rays, &Ranked, &ByRows, &Sweep, &Hashed];
 
 pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";
@@ -118,58 +119,6 @@ impl Method for Ranked {
             request.note(Self.name(), is_whole, words[usize::from(is_whole)]);
             Ok(is_whole)
         })
-    }
-}
-
-struct Vectors;
-
-impl Method for Vectors {
-    fn name(&self) -> &'static str {
-        "vectors"
-    }
-
-    fn title(&self) -> &'static str {
-        "solving 64 positions at a time"
-    }
-
-    fn analyses(&self) -> bool {
-        true
-    }
-
-    fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
-        let (Some(rules), Some((_, asked))) = (request.source.native(), &request.asked) else {
-            return Ok(Unsuited(NOT_COMPILED));
-        };
-        if !request.table_kind().is_some_and(Kind::is::<WhoWins>) {
-            return Ok(Unsuited("it finds only who wins, in games without sums"));
-        }
-        let mut why = "it needs coordinates that are not negative";
-        // Heaps end at 0, or in some games at 1.
-        for floor in [0, 1].into_iter().filter(|&floor| asked.iter().all(|&(low, _)| low >= floor))
-        {
-            let bounds: Bounds = asked.iter().map(|&(_, high)| (floor, high)).collect();
-            why = TOO_LARGE;
-            if vectors::bytes(&bounds).is_none_or(|bytes| bytes > meter.budget.bytes_left() / 2) {
-                continue;
-            }
-            why = "the moves were not proved to be the same vectors everywhere";
-            let cells = volume(&bounds).expect("the table fits in memory");
-            let steps = cells.saturating_mul(32).min(4_000_000) + 50_000;
-            let Some(found) = rules.vectors(&bounds, steps, meter)? else { continue };
-            return costs(Cost::of(cells, 0.2), move |request, meter| {
-                let moves = vectors::Moves::new(found, &bounds);
-                let words = format!(
-                    "solved 64 positions at a time, as the moves are the same vectors everywhere \
-                     (single steps: {}, rays: {})",
-                    moves.steps(),
-                    moves.rays()
-                );
-                request.note(Self.name(), true, words);
-                let table = moves.sweep(&bounds, request.query.misere, meter)?;
-                request.copy(&request.query.memos.keep(table), meter)
-            });
-        }
-        Ok(Declines(why))
     }
 }
 

@@ -8,6 +8,7 @@ mod choice;
 mod kept;
 mod layout;
 mod methods;
+mod rows;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -25,6 +26,7 @@ use crate::structure::{Bounds, Families, RankedRules, Shape, Stride};
 use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
+pub use rows::losing;
 
 const SEARCH: &str = "search";
 
@@ -63,13 +65,6 @@ pub trait NativeRules {
     fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()>;
     /// Adds the positions that the moves lead to, until the meter stops it.
     fn targets(&self, from: &[i64], found: &mut Vec<Vec<i64>>, meter: &mut Meter) -> Result<()>;
-    /// The moves as vectors, if within `steps` they are proved to be the same all over the box.
-    fn vectors(
-        &self,
-        bounds: &Bounds,
-        steps: usize,
-        meter: &mut Meter,
-    ) -> Result<Option<Vec<Vec<usize>>>>;
     /// Generates the code that fills this table.
     fn solvers<'a>(&'a self, table: Arc<Dense>, budget: &'a Budget) -> Result<Box<Solvers<'a>>>;
 }

@@ -1,6 +1,6 @@
 //! Who wins by rows of bits: as a table, or as a list of the losing cells.
 
-use super::Offer::{Costs, Declines};
+use super::Offer::{Costs, Declines, Unsuited};
 use super::{Cost, Method, Offer, Request, Route};
 use crate::budget::{Lease, Meter, try_push};
 use crate::stop::{Result, Stop};
@@ -10,8 +10,6 @@ use crate::sweep::rows::Rows;
 use crate::value::{Kind, WhoWins};
 
 const TOO_LARGE: &str = "its table would not fit in memory";
-/// Rows shorter than this waste most of each word.
-const SHORT_ROW: usize = 16;
 
 pub struct ByRows;
 
@@ -34,8 +32,20 @@ fn bytes(rows: &Rows, space: &Space) -> usize {
 }
 
 fn sweep(rows: &Rows, space: Space, meter: &mut Meter) -> Result<Dense> {
-    let (budget, has_gaps) = (meter.budget, rows.has_gaps());
-    Dense::packed(space, has_gaps, budget, |losses, wins| rows.sweep(losses, wins, meter))
+    let (budget, words) = (meter.budget, space.volume() / 64 + 1);
+    if !rows.has_gaps() {
+        return Dense::packed(space, budget, |losses| rows.sweep(losses, &mut [], meter));
+    }
+    let table = Dense::new(space, const { &Kind::of::<WhoWins>() }, budget)?;
+    let mut lease = Lease::new(budget);
+    let (mut losses, mut wins) = (lease.vec(words, 0, meter)?, lease.vec(words, 0, meter)?);
+    rows.sweep(&mut losses, &mut wins, meter)?;
+    let codes = [0, -1, 1, table.kind.impossible() as i8];
+    for (cell, code) in table.outcomes().iter().enumerate() {
+        let bit = |plane: &[u64]| (plane[cell / 64] >> (cell % 64) & 1) as usize;
+        code.store(codes[bit(&losses) + 2 * bit(&wins)], std::sync::atomic::Ordering::Relaxed);
+    }
+    Ok(table)
 }
 
 fn described(rows: &Rows) -> String {
@@ -51,16 +61,20 @@ impl Method for ByRows {
         "rows"
     }
 
+    fn title(&self) -> &'static str {
+        "solving 64 positions at a time"
+    }
+
     fn analyses(&self) -> bool {
         true
     }
 
     fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
         if !request.table_kind().is_some_and(Kind::is::<WhoWins>) {
-            return Ok(Declines("it finds only who wins, in games without sums"));
+            return Ok(Unsuited("it finds only who wins, in games without sums"));
         }
         let Some(shape) = request.shape() else {
-            return Ok(Declines("it needs a rule that is compiled from Python"));
+            return Ok(Unsuited("it needs a rule that is compiled from Python"));
         };
         let (rows, space) = match plan(&shape, request.query.misere, true) {
             Ok(found) => found,
@@ -69,10 +83,8 @@ impl Method for ByRows {
         if bytes(&rows, &space) > meter.budget.bytes_left() / 2 {
             return Ok(Declines(TOO_LARGE));
         }
-        if request.route.forced.is_none() && (rows.goes_by_cells() || rows.size().1 < SHORT_ROW) {
-            return Ok(Declines("it would have to go through the positions one by one"));
-        }
-        let cost = Cost::Steps(space.volume() / 512);
+        let cells = volume(&space.bounds()).expect("the table fits in memory");
+        let cost = Cost::of(cells, rows.nanos() / cells as f64);
         let run = move |request: &mut Request, meter: &mut Meter| match sweep(&rows, space, meter) {
             Ok(table) => {
                 request.note(Self.name(), true, described(&rows));
@@ -100,7 +112,10 @@ pub fn losing(
     let (rows, space) = plan(shape, misere, false).map_err(decline)?;
     // Dense losses are found sooner in a table, and a few cells of a large box by a search.
     let has_room = bytes(&rows, &space) < meter.budget.bytes_left() / 2;
-    if route.forced.is_none() && has_room && (!rows.is_sparse || grid.cells() < space.volume() / 512) {
+    if route.forced.is_none()
+        && has_room
+        && (!rows.is_sparse || grid.cells() < space.volume() / 512)
+    {
         return Err(decline("a table or a search costs less"));
     } else if route.forced.is_none() && grid.cells() < space.volume() >> 20 {
         return Err(decline("a search costs less"));

@@ -4,6 +4,9 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from winlose import _core
 from winlose._methods.batch import Batch
 from winlose._methods.builtin import BuiltinSearch, BuiltinTheorem
@@ -15,6 +18,7 @@ from winlose._methods.native import Native
 from winlose._methods.period import NOT_A_HEAP_GAME, HeapSequence
 from winlose._methods.stops import Declined, Unsuited
 from winlose._methods.theorem import FormulaTheorem
+from winlose._methods.twin import Twin
 from winlose._model.period import Period
 from winlose._model.position import Position
 from winlose._model.question import WINS, Question
@@ -30,6 +34,8 @@ def _methods_for(rule: Rule, kept: Kept) -> Iterator[Method]:
         yield (FormulaTheorem if declared.formula else BuiltinTheorem)(rule, kept)
     if declared.core:
         yield BuiltinSearch(rule, kept)
+        if declared.twin:
+            yield Twin(rule, kept)
     else:
         yield (native := Native(rule, kept))
         if rule.signature.bare:
@@ -78,6 +84,13 @@ class Chooser:
         moves = self._first(lambda method: method.moves_to(position, value, most, job), route)
         job.route |= route
         return moves
+
+    def losing(self, batch: Batch, job: Job) -> NDArray[np.int64]:
+        """Raises `Declined` unless a method finds the losing cells without their table."""
+        route: Route = {}
+        cells = self._first(lambda method: method.losing(batch, job), route)
+        job.route |= {step: words for step, words in route.items() if step[1]}
+        return cells
 
     def line_size(self, position: Position) -> int:
         with contextlib.suppress(Declined):

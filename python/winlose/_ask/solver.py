@@ -3,6 +3,9 @@
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from winlose._methods.job import Job, Route
 from winlose._model.deadline import was_interrupted
 from winlose._model.outcome import Outcome
@@ -14,6 +17,7 @@ from winlose._rule.snapshot import Reads, Snapshot
 
 from .answers import Answers
 from .chooser import Chooser
+from .losing import losing_cells
 from .play import END, Player
 from .positions import Positions
 
@@ -81,6 +85,10 @@ class Solver:
         with self.job(question) as job:
             cells = self.positions.cells(coords)
             return Answers(question, self.chooser, self.positions, job).table(cells, masked=True)
+
+    def losing(self, coords: Sequence[object]) -> NDArray[np.int64]:
+        with self.job(OUTCOME) as job:
+            return losing_cells(self.positions.cells(coords), self.chooser, self.positions, job)
 
     def outcome(self, position: Position) -> Outcome | None:
         """Of a possible position, or None if it is undecided."""

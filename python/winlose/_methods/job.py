@@ -46,7 +46,7 @@ class Job:
         self.route = Route()
         self._forced, self._label, self._is_task = forced, rule.name, share is not None
         #: Bytes of the budget that the answer itself takes.
-        self._reserved = 0
+        self.reserved = 0
         # Dask runs a task on every core already, and nobody watches a worker's terminal.
         self._threads = options.threads or (1 if self._is_task else _cores())
         delays = {None: math.inf if self._is_task else 1.0, True: 0.0, False: math.inf}
@@ -63,8 +63,12 @@ class Job:
 
     def for_core(self, steps: _Steps, held: int = 0) -> CoreJob:
         """The job as the Rust core takes it, when `held` bytes are in use already."""
-        memory = max(self.memory - self._reserved - held, 0)
+        memory = max(self.bytes_left() - held, 0)
         return memory, self._threads, self.report, self._forced, steps
+
+    def bytes_left(self) -> int:
+        """Of the budget, once the answer has its share."""
+        return self.memory - self.reserved
 
     def describe_memory(self) -> str:
         origin = "one Dask task's share" if self._is_task else "half of what this process may use"
@@ -81,7 +85,7 @@ class Job:
             except (MemoryError, ValueError):
                 reason = "more memory than this machine gives"
             else:
-                self._reserved += needed
+                self.reserved += needed
                 self.cells = table.values.size
                 return table
         lengths = " × ".join(f"{n:,}" if n < 10**30 else brief(n) for n in shape)

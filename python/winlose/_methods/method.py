@@ -4,6 +4,9 @@ import abc
 from collections.abc import Iterator
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from winlose._model.position import Position
 from winlose._model.question import Question
 from winlose._model.table import IMPOSSIBLE, Table
@@ -47,6 +50,10 @@ class Method(abc.ABC):
                 table.put(cell, self.ask(table.question, position, job))
             job.cells_done = table.first + cell
             job.report()
+
+    def losing(self, batch: Batch, job: Job) -> NDArray[np.int64]:
+        """The numbers of the losing cells among those that ranges span, found with no table."""
+        raise Declined("it must fill a table")
 
     def moves_to(
         self, position: Position, value: int, most: int | None, job: Job

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from winlose import _core
 from winlose._compile.ir import WORD
 from winlose._compile.program import Layout, assemble, layout_of, leaves, translate
@@ -17,7 +20,7 @@ from .batch import Batch
 from .job import CoreJob, Job
 from .kept import Kept
 from .method import Method
-from .stops import OUTGROWN, Declined
+from .stops import OUTGROWN, Declined, call_core
 
 T = TypeVar("T")
 
@@ -89,6 +92,15 @@ class Native(Method):
             code.table(table.question.name, misere, grid, table.for_core(), solved, core_job)
 
         self._run(work, batch.samples[0], job, table.first)
+
+    def losing(self, batch: Batch, job: Job) -> NDArray[np.int64]:
+        self._require_leave()
+        _, code = self.compiled(batch.samples[0])
+        cells = batch.columns(leaves)
+        if not (grid := cells and cells.grid()):
+            raise Declined(OUTGROWN)
+        misere = self.rule.options.misere
+        return call_core(lambda core_job: code.losing(misere, grid, core_job), job)
 
     def _run(
         self,

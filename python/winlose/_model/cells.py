@@ -121,7 +121,7 @@ class Cells:
         self.shape: tuple[int, ...] = ()
         axes = {name: v for name, v in zip(names, self.values, strict=True) if is_axis(v)}
         ranges = [name for name, axis in axes.items() if isinstance(axis, range)]
-        self._has_ranges = bool(ranges)
+        self.has_ranges = bool(ranges)
         if len(ranges) == len(axes):
             self.shape = tuple(map(_length, axes.values()))
         elif ranges:
@@ -141,7 +141,7 @@ class Cells:
     def at(self, cell: int) -> Coordinates:
         """The coordinates of a cell, counted in C order."""
         index = [int(i) for i in np.unravel_index(cell, self.shape)] if self.shape else []
-        if self._has_ranges:
+        if self.has_ranges:
             return tuple(v[index.pop(0)] if is_axis(v) else v for v in self.values)
         spread: Iterator[Any] = (
             np.broadcast_to(v, self.shape) if is_axis(v) else v for v in self.values
@@ -152,7 +152,7 @@ class Cells:
         """Every cell's coordinates, lazily and as Python's ints."""
         if not self.shape or not self.count:
             return iter([self.values] * self.count)
-        return chain.from_iterable(_rows(self.values) if self._has_ranges else self._chunks())
+        return chain.from_iterable(_rows(self.values) if self.has_ranges else self._chunks())
 
     def _chunks(self) -> Iterator[Iterator[Coordinates]]:
         for first in range(0, self.count, 4096):
@@ -163,6 +163,36 @@ class Cells:
                 for v in self.values
             )
             yield zip(*columns, strict=False)
+
+    def bounds(self) -> Box:
+        """For cells of integers, of which there is at least one."""
+        ends = (
+            (int(v.min()), int(v.max())) if isinstance(v, np.ndarray)
+            else (v[0], v[-1]) if isinstance(v, range) else (v, v)
+            for v in self.values
+        )
+        return [(min(pair), max(pair)) for pair in ends]
+
+    def pieces(self, most: int) -> Iterator["Cells"]:
+        """The same cells in the same order, in tables of at most so many."""
+        if self.count <= most:
+            yield self
+            return
+        axis = next(axis for axis, size in enumerate(self.shape) if size > 1)
+        step = max(most // (self.count // self.shape[axis]), 1)
+        for first in range(0, self.shape[axis], step):
+            yield from self._cut(axis, slice(first, first + step)).pieces(most)
+
+    def _cut(self, axis: int, part: slice) -> "Cells":
+        values = list(self.values)
+        places = [place for place, value in enumerate(values) if is_axis(value)]
+        for place in [places[axis]] if self.has_ranges else places:
+            value = values[place]
+            if self.has_ranges:
+                values[place] = value[part]
+            elif (own := axis - len(self.shape) + value.ndim) >= 0 and value.shape[own] > 1:
+                values[place] = value[(slice(None),) * own + (part,)]
+        return Cells([str(place) for place in range(len(values))], values)
 
     def box(self) -> Box | None:
         """The box of small integers that these cells fill, with 0 where an axis starts near it."""

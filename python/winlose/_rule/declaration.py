@@ -52,5 +52,5 @@ class Declaration:
     last: type = int
     #: Tells a legal move at once, where a position can have too many to read.
     allows: Callable[[Any, Any], bool] | None = None
-    #: The core's rule in Python, which is what a proof reads.
+    #: The core's rule in Python, on heaps from 0 up, which is what proofs and sweeps read.
     twin: Function | None = None

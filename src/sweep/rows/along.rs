@@ -37,7 +37,10 @@ impl Along {
         let offsets = || shift.offsets().take_while(|&offset| offset < span.end - span.start);
         // A long run of offsets is left as it is, to save memory.
         if offsets().nth(1 << 12).is_none()
-            && offsets().all(|by| shift.sources_by(by).start <= span.start + by && shift.sources_by(by).end >= span.end)
+            && offsets().all(|by| {
+                shift.sources_by(by).start <= span.start + by
+                    && shift.sources_by(by).end >= span.end
+            })
         {
             self.offsets.extend(offsets().map(|offset| offset as usize));
         } else {
@@ -82,7 +85,9 @@ impl Along {
     pub fn within_word(&self, first: i64, bit: u32) -> u64 {
         let mut won = self.near << bit;
         if self.has_short {
-            for shift in self.others.iter().filter(|it| it.targets.contains(&(first + i64::from(bit)))) {
+            for shift in
+                self.others.iter().filter(|it| it.targets.contains(&(first + i64::from(bit))))
+            {
                 let near = shift.offsets().take_while(|&offset| offset < 64);
                 won |= near.fold(0, |bits, by| bits | 1 << by) << bit & mask(&shift.sources, first);
             }

@@ -55,7 +55,8 @@ pub fn comb(span: &Span, stride: i64, mut visit: impl FnMut(usize, u64)) {
         let within = if word == last { mask(span, 64 * word as i64) } else { u64::MAX };
         visit(word, teeth << phase & within);
         // The next tooth lies a stride beyond the highest of this word.
-        phase = if stride == 1 { 0 } else { stride - 1 - (teeth << phase).leading_zeros() as usize };
+        phase =
+            if stride == 1 { 0 } else { stride - 1 - (teeth << phase).leading_zeros() as usize };
     }
 }
 

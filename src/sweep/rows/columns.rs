@@ -132,7 +132,9 @@ impl Columns {
                 let mut keep = |lane: i64, shift: Shift, _: &mut Meter| {
                     let least = if slide.onto == 0 { 1 } else { i64::MIN };
                     let is_inside = (0..frame.sizes[1 - slide.onto]).contains(&lane);
-                    let Some(shift) = shift.from(least).filter(|_| is_inside) else { return Ok(()) };
+                    let Some(shift) = shift.from(least).filter(|_| is_inside) else {
+                        return Ok(());
+                    };
                     let list = match (slide.onto, shift.first) {
                         (1, _) => &mut all.to_rows,
                         (_, ..64) => &mut all.near,
@@ -158,8 +160,11 @@ impl Columns {
         let Marks { rows, width, .. } = &self.marks;
         let marked = span.start..span.end.min(64 * *width as i64);
         add_bits(row, &marked, &rows[number % 64 * width..], span.start);
-        for Link { column, shift, .. } in self.to_rows.iter().rev().take_while(|l| l.lane == number) {
-            for offset in shift.offsets().filter(|&by| shift.sources_by(by).contains(&(number as i64))) {
+        for Link { column, shift, .. } in self.to_rows.iter().rev().take_while(|l| l.lane == number)
+        {
+            for offset in
+                shift.offsets().filter(|&by| shift.sources_by(by).contains(&(number as i64)))
+            {
                 visit(Shift::one_move(*column as i64, number as i64 - offset));
             }
         }
@@ -172,7 +177,8 @@ impl Columns {
             return Ok(());
         }
         let row = table.row(number);
-        while let Some(Link { column, shift, .. }) = self.to_rows.pop_if(|link| link.lane == number) {
+        while let Some(Link { column, shift, .. }) = self.to_rows.pop_if(|link| link.lane == number)
+        {
             for word in words(&shift.targets).filter(|&word| row[word] != 0) {
                 meter.tick(1)?;
                 shift.each_win(64 * word as i64, row[word], |at, won| marks.add(column, at, won));

@@ -39,7 +39,10 @@ fn period(term: &Term, atom: &Atom) -> Option<i64> {
             Atom::Apply(Op::Mod, inner) => inner[0].linear_in(atom).and(inner[1].as_constant())?,
             _ => return None,
         };
-        (1..=LONGEST_PERIOD).contains(&own).then(|| all.lcm(&own)).filter(|&all| all <= LONGEST_PERIOD)
+        (1..=LONGEST_PERIOD)
+            .contains(&own)
+            .then(|| all.lcm(&own))
+            .filter(|&all| all <= LONGEST_PERIOD)
     })
 }
 

@@ -4,9 +4,7 @@ use num_integer::Integer;
 
 use super::bits::Span;
 use crate::stop::{Result, Stop};
-use crate::structure::{
-    Atom, Closure, Ending, Families, Family, Guard, Point, Term, is_feasible,
-};
+use crate::structure::{Atom, Closure, Ending, Families, Family, Guard, Point, Term, is_feasible};
 
 /// The last axis runs along a row.
 pub struct Frame {
@@ -48,11 +46,13 @@ impl Frame {
             let place = |&(axis, origin, sign): &(usize, i64, i64)| {
                 &(&to[axis] - &origin.into()) * &sign.into()
             };
-            (family.guard, family.parts) = (all(&family.guard), vec![axes.iter().map(place).collect()]);
+            (family.guard, family.parts) =
+                (all(&family.guard), vec![axes.iter().map(place).collect()]);
             for counter in &mut family.counters {
                 counter.goes_on = counter.goes_on.iter().map(all).collect();
                 for each in &mut counter.carried {
-                    (each.first, each.next) = (each.first.substitute(&own), each.next.substitute(&own));
+                    (each.first, each.next) =
+                        (each.first.substitute(&own), each.next.substitute(&own));
                 }
             }
             family
@@ -68,7 +68,8 @@ impl Frame {
             has_impossible: false,
             tables: families.tables.clone(),
         };
-        frame.has_impossible = frame.ends.iter().any(|end| end.1 == Ending::Impossible && frame.allows(&end.0, []));
+        frame.has_impossible =
+            frame.ends.iter().any(|end| end.1 == Ending::Impossible && frame.allows(&end.0, []));
         if let (true, [possible]) = (frame.has_impossible, &families.possible[..]) {
             let is_linear = |term: &Term| {
                 term.monomials().iter().all(|(atoms, _)| matches!(atoms[..], [Atom::Coordinate(_)]))
@@ -76,7 +77,8 @@ impl Frame {
             frame.domain.extend(all(possible).into_iter().filter(is_linear));
         }
         frame.ends = frame.ends.iter().filter(|end| frame.allows(&end.0, [])).cloned().collect();
-        frame.moves = frame.moves.iter().filter(|it| frame.allows(&it.guard, [])).cloned().collect();
+        frame.moves =
+            frame.moves.iter().filter(|it| frame.allows(&it.guard, [])).cloned().collect();
         frame
     }
 

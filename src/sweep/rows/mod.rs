@@ -62,7 +62,8 @@ impl Rows {
                 Preimage::all(family, &frame)
                     .filter(|new| preimages.len() + new.len() <= usize::from(u16::MAX))
             };
-            let in_rows = || Slide::new(family, &frame, frame.inner()).filter(|it| has_table || it.stays);
+            let in_rows =
+                || Slide::new(family, &frame, frame.inner()).filter(|it| has_table || it.stays);
             if let Some(new) = is_long.then(segments).flatten() {
                 is_sparse = true;
                 preimages.extend(new);
@@ -80,9 +81,16 @@ impl Rows {
         Ok(Self { frame, domain, ends, from_rows, from_columns, preimages, is_sparse })
     }
 
-    /// Whether it may have to visit a good share of the cells one by one.
-    pub fn goes_by_cells(&self) -> bool {
-        !self.is_sparse && !self.preimages.is_empty() || self.ends.is_slow()
+    /// An estimate of the sweep's time. A long ray allows about one loss on each of its lines, and
+    /// without one a quarter of the cells may lose.
+    pub fn nanos(&self) -> f64 {
+        let (rows, length) = (self.frame.rows() as f64, self.frame.length() as f64);
+        let longest = self.frame.sizes.iter().fold(1.0, |most, &size| f64::max(most, size as f64));
+        let losses = rows * length / if self.is_sparse { longest } else { 4.0 };
+        let turns = |slide: &Slide| if slide.is_unrolled() { longest.sqrt() } else { 1.0 };
+        let shifts = self.from_rows.iter().map(turns).sum::<f64>() + self.from_columns.len() as f64;
+        let in_row = if self.ends.is_slow() { 20.0 } else { 0.05 + 0.01 * shifts } * length;
+        rows * (40.0 + 40.0 * shifts + in_row) + 20.0 * losses * self.preimages.len() as f64
     }
 
     /// Whether some cells of the box are impossible, or lie beyond the closure's limits.
@@ -133,7 +141,9 @@ impl Rows {
             let solved = span.start.min(span.end).max(0)..span.end.max(0);
             if frame.has_impossible {
                 for outside in [0..solved.start, solved.end..frame.length()] {
-                    comb(&outside, 1, |word, bits| (losses[word], wins[word]) = (losses[word] & !bits, wins[word] & !bits));
+                    comb(&outside, 1, |word, bits| {
+                        (losses[word], wins[word]) = (losses[word] & !bits, wins[word] & !bits)
+                    });
                 }
             } else {
                 comb(&solved, 1, |word, bits| wins[word] = bits & !losses[word]);
@@ -153,7 +163,9 @@ impl Rows {
         let (width, mut lease) = (length.div_ceil(64), Lease::new(meter.budget));
         let (mut row, mut position) = (lease.vec(width + 1, 0, meter)?, solver.at.clone());
         for rows in 0..count {
-            for word in solver.solve(Finished { words: &[], width, rows }, &mut row, &mut [], meter)? {
+            for word in
+                solver.solve(Finished { words: &[], width, rows }, &mut row, &mut [], meter)?
+            {
                 for bit in bits::ones(std::mem::take(&mut row[word])) {
                     solver.at[self.frame.inner()] = 64 * word as i64 + bit;
                     for (&(axis, origin, sign), at) in self.frame.axes.iter().zip(&solver.at) {

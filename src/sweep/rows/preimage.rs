@@ -156,8 +156,9 @@ impl Preimage {
             let mut form = vec![0; 1 + arity + case.unknowns.len()];
             form[0] = term.constant;
             for (atoms, factor) in term.monomials() {
-                form[1 + arity + case.unknowns.iter().position(|it| atoms[..] == [it.clone()])?] =
-                    *factor;
+                form[1
+                    + arity
+                    + case.unknowns.iter().position(|it| atoms[..] == [it.clone()])?] = *factor;
             }
             (!form.contains(&i64::MIN)).then_some(form)
         };
@@ -190,9 +191,11 @@ impl Preimage {
             forms[equations + arity - 1][fixed] = 1;
         }
         let mut zeros = Vec::from_iter(forms.drain(..equations));
-        zeros.extend(is_point.then(|| (0..=fixed).map(|column| (column == fixed).into()).collect()));
+        zeros
+            .extend(is_point.then(|| (0..=fixed).map(|column| (column == fixed).into()).collect()));
         let source = Vec::from_iter(forms.drain(..arity));
-        let mut bounds = Vec::from_iter(forms.into_iter().zip(0..).map(|(form, i)| (form, i < within.len())));
+        let mut bounds =
+            Vec::from_iter(forms.into_iter().zip(0..).map(|(form, i)| (form, i < within.len())));
         for zero in zeros {
             bounds.extend([(zero.iter().map(|factor| -factor).collect(), false), (zero, false)]);
         }

@@ -212,7 +212,8 @@ impl<'a> Segments<'a> {
         let (mut first, column) = (row_of(cell, self.sizes), cell[cell.len() - 1]);
         let count = steps.end - steps.start;
         let Some(lines) = lines.filter(|_| count > 1) else {
-            let skipped = if first == now && column <= solved { (solved - column) / stride + 1 } else { 0 };
+            let skipped =
+                if first == now && column <= solved { (solved - column) / stride + 1 } else { 0 };
             let (column, count) = (column + skipped * stride, count - skipped);
             return match count > 0 && first >= now {
                 true => self.schedule(first, Action::Fill, family, (column, count), row),

@@ -151,6 +151,10 @@ impl Slide {
         })
     }
 
+    pub fn is_unrolled(&self) -> bool {
+        !self.unrolled.is_empty()
+    }
+
     /// The shifts from a span of the lane through the point.
     pub fn each(
         &self,

@@ -92,7 +92,13 @@ impl<'a> Solver<'a> {
     }
 
     /// Adds the wins by shifts to finished rows, and gathers the shifts within this one.
-    fn shift(&mut self, table: Finished, span: &Span, row: &mut [u64], meter: &mut Meter) -> Result<()> {
+    fn shift(
+        &mut self,
+        table: Finished,
+        span: &Span,
+        row: &mut [u64],
+        meter: &mut Meter,
+    ) -> Result<()> {
         let (frame, along, now) = (&self.plan.frame, &mut self.along, table.rows as i64);
         along.clear();
         self.columns.mark(table.rows, span, row, |shift| along.add(shift, span));
