@@ -98,13 +98,13 @@ class Player(Asker):
 
     def _play_out(self, position: Position, fastest: bool) -> Iterator[Position]:
         drawn = self.bounds(position).best == 0
-        seen = set()
+        seen, key_of = set(), self.rule.watch.objects.keys()
         while position is not END:
             yield position
             if drawn:
-                if position in seen:
+                if (key := key_of(position)) in seen:
                     return
-                seen.add(position)
+                seen.add(key)
             if not fastest:
                 self._check_room(50 * self.line_size(position), *_LINE)
             position = self.best_move(position, fastest)
