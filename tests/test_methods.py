@@ -18,7 +18,8 @@ SIGNS = {
     "theorem": "from a theorem",
     "period": "Grundy values of heaps",
     "builtin": "over the rules alone",
-    "native": "compiled to native code",
+    "native": "The rule is compiled to native code",
+    "twin": "rules alone, compiled",
     "cpython": "runs under CPython",
     "kept": "Read from the table",
     "rays": "summary of each ray",
@@ -177,9 +178,8 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (wl.game(halve), ["native"], "wins", (2**64,), "64 bits"),
         (wl.game(take), ["native", "kept"], "wins", (5,), "earlier question"),
         (wl.game(take), ["native", "rows"], "grundy", (5,), "only who wins"),
-        (wl.game(take), ["native", "rows"], "wins", (-5,), "negative"),
-        (wl.game(halve), ["native", "rows"], "wins", (50,), "not proved"),
-        (wl.game(take), ["native", "rows"], "wins", (2**60,), "memory"),
+        (wl.game(lambda n: [n & n - 1] * (n > 0)), ["native", "rows"], "wins", (50,), "box|running"),
+        (wl.game(take), ["native", "rows"], "wins", (2**45,), "memory"),
         (wl.game(take), ["native", "sweep"], "wins", (2**60,), "memory"),
         (wl.game(take), ["native", "guessing"], "wins", (5,), "no such method"),
     ],
@@ -195,7 +195,7 @@ def test_a_forced_method_declines_with_a_reason(game, method, question, at, why)
 
 def test_every_method_is_forced_here():
     methods = {m.name for game in (euclid, kayles) for m in solver_of(game).chooser.methods}
-    tested = {name for *_, method, _ in ANSWERS for name in method} | {"ranked", "kept"}
+    tested = {name for *_, method, _ in ANSWERS for name in method} | {"ranked", "kept", "twin"}
     assert tested == methods | set(IN_CORE)
 
 
@@ -214,11 +214,11 @@ def assert_explains(game, methods, passed_over):
     [
         (euclid, "wins", (25, 7), "theorem", ""),
         (euclid, "grundy", (25, 7), "builtin search", "theorem rays"),
-        (euclid, "grundy", [range(300)] * 2, "builtin rays", "theorem"),
+        (euclid, "grundy", [range(300)] * 2, "twin sweep", "theorem"),
         (chomp, "grundy", [(6, 6, 6)], "builtin ranked", ""),
         (kayles, "grundy", [100], "period", ""),
         (wl.game(take), "wins", [20], "native search", "table"),
-        (wl.game(queen), "wins", [range(300)] * 2, "native vectors", ""),
+        (wl.game(queen), "wins", [range(300)] * 2, "native rows", ""),
         (wl.game(queen), "grundy", [range(150)] * 2, "native sweep", ""),
         (wl.game(queen, compile=False), "wins", (5, 3), "cpython search", "native"),
         (wl.game(lambda n: [n // 2] if n else []), "wins", [2**70], "cpython search", "native"),
