@@ -288,7 +288,7 @@ def questions(case, is_large):
 
 
 def compare(seed, is_large=False):
-    """Gives how the rule ran: "refused", "cpython", "search", "sweep" or "rows"."""
+    """Gives how the rule ran: "refused", "cpython", "search", "sweep", "lanes" or "rows"."""
     case = Case(seed, is_large)
     games = [case.game(threads=threads) for threads in (1, 2)]
     if not compiles(games[0]):
@@ -305,5 +305,5 @@ def compare(seed, is_large=False):
             )
         methods |= ran(games[0])
     return next(
-        (method for method in ("cpython", "rows", "sweep") if method in methods), "search"
+        (method for method in ("cpython", "rows", "lanes", "sweep") if method in methods), "search"
     )

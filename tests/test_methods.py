@@ -25,6 +25,7 @@ SIGNS = {
     "rays": "summary of each ray",
     "ranked": "Numbered the positions",
     "rows": "64 positions at a time",
+    "lanes": "in vector lanes",
     "sweep": "Swept densely",
     "search": "depth first",
 }
@@ -98,6 +99,7 @@ for is_misere in (False, True):
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "search"], values),
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["cpython", "search"], values),
             (wl.game(take), naive(take, is_misere), LINE, ["native", "rows"], WHO_WINS),
+            (wl.game(halve), naive(halve, is_misere), LINE, ["native", "lanes"], values),
             (wl.game(halve), naive(halve, is_misere), LINE, ["native", "sweep"], values),
         ]
     ]
@@ -178,8 +180,15 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (wl.game(halve), ["native"], "wins", (2**64,), "64 bits"),
         (wl.game(take), ["native", "kept"], "wins", (5,), "earlier question"),
         (wl.game(take), ["native", "rows"], "grundy", (5,), "only who wins"),
-        (wl.game(lambda n: [n & n - 1] * (n > 0)), ["native", "rows"], "wins", (50,), "box|running"),
+        (
+            wl.game(lambda n: [n & n - 1] * (n > 0)),
+            ["native", "rows"],
+            "wins",
+            (50,),
+            "box|running",
+        ),
         (wl.game(take), ["native", "rows"], "wins", (2**45,), "memory"),
+        (wl.game(queen), ["native", "lanes"], "wins", (500, 500), "too many moves"),
         (wl.game(take), ["native", "sweep"], "wins", (2**60,), "memory"),
         (wl.game(take), ["native", "guessing"], "wins", (5,), "no such method"),
     ],

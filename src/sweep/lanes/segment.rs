@@ -276,7 +276,7 @@ impl<F: Fold> Segment<F> {
                 #[inline(always)]
                 move || {
                     joined.zip(moves).fold(false, |has_near, ((joined, &child), (&holds, &to))| {
-                        let offer = if holds & (to < 0) { fold.offer(child) } else { fold.none() };
+                        let offer = fold.only_if(holds & (to < 0), fold.offer(child));
                         *joined = fold.join(*joined, offer);
                         has_near | holds & (to >= 0)
                     })
@@ -327,7 +327,7 @@ impl<F: Fold> Segment<F> {
                         pairs.for_each(|(all, &child)| *all = fold.join(*all, fold.offer(child)))
                     }
                     Some(mask) => pairs.zip(mask).for_each(|((all, &child), &holds)| {
-                        *all = fold.join(*all, if holds { fold.offer(child) } else { fold.none() });
+                        *all = fold.join(*all, fold.only_if(holds, fold.offer(child)));
                     }),
                 }
             },
