@@ -184,8 +184,8 @@ def test_an_edit_while_a_question_runs(compile, monkeypatch):
     game = wl.game(lambda n: [n - k for k in allowed if k <= n], compile=compile)
     run = wl._methods.kept.Kept.run
 
-    def run_then_edit(*arguments):
-        result = run(*arguments)
+    def run_then_edit(*arguments, **keywords):
+        result = run(*arguments, **keywords)
         editor = threading.Thread(target=allowed.append, args=[2])
         editor.start()
         editor.join()

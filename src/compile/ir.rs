@@ -67,7 +67,7 @@ pub enum Ending {
     Fail,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Statement {
     Set(Var, Op, Operand, Operand),
     If(Operand, Vec<Statement>),
