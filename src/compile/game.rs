@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::ir::MAX_ARITY;
-use super::kernel::{Kernel, Marks};
+use super::kernel::{Kernel, Scratch};
 use super::rules::Compiled;
 use super::uniform;
 use super::{Analysis, Verified};
@@ -14,7 +14,7 @@ use crate::rules::{Rules, Step};
 use crate::search::{LineOfPlay, Search, Searcher};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families};
+use crate::structure::{Bounds, Families, Interval};
 use crate::sweep::dense::{Halt, Solver, Solvers};
 use crate::value::Question;
 
@@ -146,13 +146,22 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
         uniform::vectors(&self.rules.program, bounds, steps, meter)
     }
 
-    fn solvers<'a>(&'a self, table: Arc<Dense>, budget: &'a Budget) -> Result<Box<Solvers<'a>>> {
+    fn solvers<'a>(
+        &'a self,
+        table: Arc<Dense>,
+        intervals: &[Interval],
+        budget: &'a Budget,
+    ) -> Result<Box<Solvers<'a>>> {
         let query = Query { question: Question { kind: table.kind, index: 0 }, ..self.query };
-        let (rules, kernel) =
-            (self.rules, Arc::new(Kernel::new(&self.rules.program, table, query.misere)?));
+        let (rules, yields) = (self.rules, Vec::from_iter(intervals.iter().map(|i| i.origin)));
+        let program = match self.analysis.get().filter(|_| !yields.is_empty()) {
+            Some(analysis) => analysis.residual(&table.space.bounds(), &yields),
+            None => rules.program.clone(),
+        };
+        let kernel = Arc::new(Kernel::new((&program, intervals), table, query.misere, budget)?);
         Ok(Box::new(move || {
-            let (kernel, marks) = (kernel.clone(), Marks::default());
-            Box::new(Worker { rules, query, budget, kernel, marks, searcher: None })
+            let (kernel, scratch) = (kernel.clone(), kernel.scratch());
+            Box::new(Worker { rules, query, budget, kernel, scratch, searcher: None })
         }))
     }
 }
@@ -163,13 +172,17 @@ struct Worker<'a, const W: usize> {
     query: Query<'a>,
     budget: &'a Budget,
     kernel: Arc<Kernel>,
-    marks: Marks,
+    scratch: Scratch,
     searcher: Option<Searcher<'a, Compiled<W>>>,
 }
 
 impl<const W: usize> Solver for Worker<'_, W> {
     fn run(&mut self, position: &[i64], count: usize) -> (usize, Halt, usize) {
-        self.kernel.run(position, count, &mut self.marks)
+        self.kernel.run(position, count, &mut self.scratch)
+    }
+
+    fn bytes(&self) -> usize {
+        self.scratch.bytes
     }
 
     fn search(&mut self, at: &[i64], meter: &mut Meter) -> Result<()> {

@@ -18,7 +18,7 @@ use crate::fork;
 use crate::stop::{Result, Stop};
 use crate::value::Arithmetic;
 
-type Ranged = (Value, Range);
+pub type Ranged = (Value, Range);
 
 /// Memory that the generated code is known to own.
 pub const TRUSTED: MemFlagsData = MemFlagsData::trusted();
@@ -52,14 +52,12 @@ impl Drop for Code {
 }
 
 /// A counter, its start, stop and step, and the body.
-pub type ForLoop<'a> = (Var, [Operand; 3], &'a [Statement]);
+type ForLoop<'a> = (Var, [Operand; 3], &'a [Statement]);
 
 /// What a generated function does with the moves.
 pub trait Purpose {
     /// `parts` is one position, unless `is_split`.
     fn on_move(&mut self, lower: &mut Lower, parts: &[Vec<Operand>], is_split: bool);
-    /// A loop is about to run. May do its work some other way, and jump to `end`.
-    fn before_loop(&mut self, _: &mut Lower, _: ForLoop, _end: Block) {}
     /// Ends the current block.
     fn on_end(&mut self, lower: &mut Lower, how: Ending);
     /// A loop has used up the fuel. Either refills it and runs on, or jumps and returns false.
@@ -301,6 +299,7 @@ impl Lower<'_> {
     fn burn_fuel(&mut self, purpose: &mut dyn Purpose) {
         let (empty, next) = (self.cold_block(), self.f.create_block());
         let left = self.bump(self.fuel, -1);
+        let left = self.compare(IntCC::SignedGreaterThan, left, 0);
         self.f.ins().brif(left, next, &[], empty, &[]);
         self.f.switch_to_block(empty);
         if purpose.on_out_of_fuel(self) {
@@ -330,7 +329,6 @@ impl Lower<'_> {
             };
             lower.f.ins().brif(inside, turn, &[], end, &[]);
         };
-        purpose.before_loop(self, (counter, range, body), end);
         go_on(self, start);
         self.f.switch_to_block(turn);
         let now = self.f.use_var(count);
@@ -351,7 +349,7 @@ impl Lower<'_> {
         self.jump_when(how, value, constant, self.fail);
     }
 
-    fn operation(&mut self, op: Op, (a, a_range): Ranged, (b, b_range): Ranged) -> Value {
+    pub fn operation(&mut self, op: Op, (a, a_range): Ranged, (b, b_range): Ranged) -> Value {
         let fits = || within(ranges::result(op, a_range, b_range, &[]), WORD);
         let mut test = |how| {
             let flag = self.f.ins().icmp(how, a, b);

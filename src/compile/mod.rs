@@ -8,7 +8,6 @@ mod kernel;
 mod lister;
 mod lower;
 mod ranges;
-mod rays;
 mod region;
 mod rules;
 #[cfg(test)]

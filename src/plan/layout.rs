@@ -1,4 +1,5 @@
-//! Choosing a box and an order for a dense sweep, from a sample of the moves.
+//! Choosing a box and an order for a dense sweep: those of the rule's shape, and where that has none,
+//! from a sample of the moves.
 //!
 //! A poor choice costs time only: the general search takes whatever the sweep leaves.
 
@@ -6,7 +7,7 @@ use super::NativeRules;
 use crate::budget::Meter;
 use crate::key::hash;
 use crate::stop::{Result, Stop};
-use crate::structure::{Bounds, Space, volume};
+use crate::structure::{Bounds, Closure, Families, Shape, Space, volume};
 
 const SAMPLES: u64 = 32;
 const MOVES_READ: usize = 2048;
@@ -62,12 +63,26 @@ fn order(bounds: &Bounds, mut moves: Vec<Move>) -> Vec<(usize, bool)> {
 /// moves call for has more than `most_cells`.
 pub fn choose(
     rules: &dyn NativeRules,
-    asked: &Bounds,
+    (asked, shape): (&Bounds, &Shape),
     most_cells: usize,
     meter: &mut Meter,
-) -> Result<Option<(Bounds, Space)>> {
-    let mut swept = asked.clone();
-    let mut moves = sample(rules, asked, meter)?;
+) -> Result<Option<(Closure, Space)>> {
+    let fits = |closure: &Closure| volume(&closure.bounds).is_some_and(|cells| cells <= most_cells);
+    if let Some(closure) = shape.closure.clone().filter(fits) {
+        let order = match &shape.order {
+            Some(order) => order.clone(),
+            None => order(&closure.bounds, sample(rules, &closure.bounds, meter)?),
+        };
+        let space = Space::new(&closure.bounds, &order, 1);
+        return Ok(Some((closure, space)));
+    }
+    // Beside an opaque move, the box must hold at least what the others reach.
+    let others = |region: &Bounds| Families { opaque: Vec::new(), ..rules.families(region) };
+    let has_both = !shape.families.opaque.is_empty() && !shape.families.moves.is_empty();
+    let known = has_both.then(|| Shape::new(asked, others).closure).flatten().filter(fits);
+    let Closure { bounds: mut swept, limits } =
+        known.unwrap_or_else(|| Closure { bounds: asked.clone(), limits: Vec::new() });
+    let mut moves = sample(rules, &swept, meter)?;
     // A coordinate that can fall is taken to fall as far as zero.
     for _ in 0..2 {
         let before = swept.clone();
@@ -89,5 +104,5 @@ pub fn choose(
     }
     let is_modest = volume(&stored).is_some_and(|more| more <= most_cells.min(9 * cells));
     let space = Space::new(if is_modest { &stored } else { &swept }, &order(&swept, moves), 1);
-    Ok(Some((swept, space)))
+    Ok(Some((Closure { bounds: swept, limits }, space)))
 }

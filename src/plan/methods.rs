@@ -2,13 +2,14 @@
 
 use super::Offer::{Costs, Declines, Unsuited};
 use super::kept::Kept;
-use super::{Cost, Method, Offer, Request, SEARCH, layout, window};
+use super::sweep::Sweep;
+use super::{Cost, Method, Offer, Request, SEARCH, window};
 use crate::budget::Meter;
 use crate::rules::MAX_MOVES;
 use crate::stop::Result;
-use crate::store::{Dense, Query};
+use crate::store::Query;
 use crate::structure::{Bounds, volume};
-use crate::sweep::{dense, ranked, rays, vectors};
+use crate::sweep::{ranked, rays, vectors};
 use crate::value::{Grundy, Kind, WhoWins};
 
 /// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
@@ -16,11 +17,12 @@ pub const METHODS: [&dyn Method; 6] = [&Kept, &Rays, &Ranked, &Vectors, &Sweep, 
 
 pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";
-const NOT_COMPILED: &str = "it needs a rule that is compiled from Python";
-const TOO_LARGE: &str = "its table would not fit in memory";
-const NO_TABLE: &str = "it cannot find this value in a game with sums, or in misère play";
+pub(super) const NOT_COMPILED: &str = "it needs a rule that is compiled from Python";
+pub(super) const TOO_LARGE: &str = "its table would not fit in memory";
+pub(super) const NO_TABLE: &str =
+    "it cannot find this value in a game with sums, or in misère play";
 
-fn costs(
+pub(super) fn costs(
     cost: Cost,
     run: impl FnOnce(&mut Request, &mut Meter) -> Result<bool> + 'static,
 ) -> Result<Offer> {
@@ -170,59 +172,6 @@ impl Method for Vectors {
             });
         }
         Ok(Declines(why))
-    }
-}
-
-struct Sweep;
-
-impl Method for Sweep {
-    fn name(&self) -> &'static str {
-        "sweep"
-    }
-
-    fn title(&self) -> &'static str {
-        "filling a table cell by cell"
-    }
-
-    fn analyses(&self) -> bool {
-        true
-    }
-
-    fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
-        let (Some(rules), Some((_, asked))) = (request.source.native(), &request.asked) else {
-            return Ok(Unsuited(NOT_COMPILED));
-        };
-        let Some(kind) = request.table_kind() else { return Ok(Unsuited(NO_TABLE)) };
-        let most_cells = meter.budget.bytes_left() / 2 / kind.cell_bytes;
-        let Some((swept, space)) = layout::choose(rules, asked, most_cells, meter)? else {
-            return Ok(Declines(TOO_LARGE));
-        };
-        let cells = volume(&swept).expect("the table fits in memory");
-        costs(Cost::of(cells, 8.0), move |request, meter| {
-            let (rules, memos) =
-                (request.source.native().expect("it offered"), request.query.memos);
-            let table = memos.keep(Dense::new(space, kind, meter.budget)?);
-            let solvers = rules.solvers(table.clone(), meter.budget)?;
-            let solved = dense::sweep(&*solvers, &table.space, &swept, memos, meter)?;
-            let is_whole = request.copy(&table, meter)?;
-            let (is_forced, is_most) = (request.route.forced.is_some(), 2 * solved > cells);
-            if is_forced || is_most {
-                let words = format!(
-                    "swept densely a box of {cells} positions, {solved} of them with no search"
-                );
-                request.note(Self.name(), true, words);
-            } else {
-                request.note(Self.name(), false, "most positions of its box need a search");
-            }
-            if !(is_forced || is_most && is_whole) {
-                request.note(SEARCH, true, SEARCHED);
-            }
-            // Draws, and cells that lead far out of the box, have no place in the table.
-            if !is_whole {
-                request.source.search(request.buffer.reborrow(), meter)?;
-            }
-            Ok(true)
-        })
     }
 }
 

@@ -8,6 +8,7 @@ mod choice;
 mod kept;
 mod layout;
 mod methods;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -21,7 +22,7 @@ use crate::budget::{Budget, Meter};
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families, RankedRules, Shape, Stride};
+use crate::structure::{Bounds, Families, Interval, RankedRules, Shape, Stride};
 use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
@@ -70,8 +71,13 @@ pub trait NativeRules {
         steps: usize,
         meter: &mut Meter,
     ) -> Result<Option<Vec<Vec<usize>>>>;
-    /// Generates the code that fills this table.
-    fn solvers<'a>(&'a self, table: Arc<Dense>, budget: &'a Budget) -> Result<Box<Solvers<'a>>>;
+    /// Generates the code that fills this table. The intervals are from the families of its box.
+    fn solvers<'a>(
+        &'a self,
+        table: Arc<Dense>,
+        intervals: &[Interval],
+        budget: &'a Budget,
+    ) -> Result<Box<Solvers<'a>>>;
 }
 
 pub type Words = Cow<'static, str>;

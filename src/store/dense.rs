@@ -71,12 +71,6 @@ impl Dense {
         self.address
     }
 
-    /// The codes of a table of outcomes that is not packed.
-    pub fn outcomes(&self) -> &[AtomicI8] {
-        assert!(self.kind.cell_bytes == 1 && !self.is_packed);
-        self.view()
-    }
-
     /// The memory as atomic integers, or as the words of a packed table, which no longer change.
     #[inline(always)]
     fn view<T>(&self) -> &[T] {
@@ -88,7 +82,7 @@ impl Dense {
     }
 
     #[inline(always)]
-    fn code(&self, cell: usize) -> i32 {
+    pub fn code(&self, cell: usize) -> i32 {
         if self.is_packed {
             1 - 2 * (self.view::<u64>()[cell / 64] >> (cell % 64) & 1) as i32
         } else if self.kind.cell_bytes == 1 {

@@ -82,7 +82,8 @@ impl Interval {
 
     /// The direction, unless it depends on the position or is none.
     pub fn fixed_direction(&self) -> Option<Vec<i64>> {
-        let steps: Vec<i64> = self.direction.iter().map(Term::as_constant).collect::<Option<_>>()?;
+        let steps: Vec<i64> =
+            self.direction.iter().map(Term::as_constant).collect::<Option<_>>()?;
         let is_modest = steps.iter().all(|step| step.unsigned_abs() < 1 << 20);
         (is_modest && steps.iter().any(|&step| step != 0)).then_some(steps)
     }

@@ -2,6 +2,7 @@
 
 mod family;
 mod feasible;
+mod interval;
 mod offsets;
 mod op;
 mod shape;
@@ -10,10 +11,11 @@ mod term;
 
 pub use family::{Counter, End, Families, Family, Guard, Point, Recurrence};
 pub use feasible::is_feasible;
+pub use interval::Interval;
 pub use offsets::{Offset, offsets};
 pub use op::{Ending, Op};
 pub use shape::{Closure, Shape};
-pub use space::{Bounds, Space, volume};
+pub use space::{Axis, Bounds, Space, volume};
 pub use term::{Atom, Term};
 
 /// Describes a game on two interchangeable heaps whose moves lower the larger heap by any positive

@@ -58,6 +58,23 @@ impl Shape {
 }
 
 impl Closure {
+    /// The least and the greatest coordinate on the line through a position along an axis.
+    pub fn span(&self, axis: usize, position: &[i64]) -> (i64, i64) {
+        self.limits.iter().fold(self.bounds[axis], |(low, high), limit| {
+            let at = |own: i64| {
+                let value = |atom: &Atom| match *atom {
+                    Atom::Coordinate(other) if other != axis => position[other],
+                    _ => own,
+                };
+                limit.evaluate(&value, &[])
+            };
+            match at(0).zip(at(1)) {
+                Some((room, less)) if less < room => (low, high.min(room.div_euclid(room - less))),
+                _ => (low, high),
+            }
+        })
+    }
+
     pub fn guard(&self) -> Guard {
         let mut guard = self.limits.clone();
         for (axis, &(low, high)) in self.bounds.iter().enumerate() {

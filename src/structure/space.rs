@@ -76,8 +76,15 @@ impl Space {
         (self.order[0], self.axes[self.order[0]].stride)
     }
 
-    pub fn cells_left_in_row(&self, cell: usize) -> usize {
-        self.axes[self.order[0]].size - cell % self.row
+    /// The axes from the outermost in, and whether each rises.
+    pub fn order(&self) -> Vec<(usize, bool)> {
+        self.order.iter().rev().map(|&index| (index, self.axes[index].stride > 0)).collect()
+    }
+
+    /// Of a position in the box, itself included.
+    pub fn cells_left_in_row(&self, position: &[i64]) -> usize {
+        let (axis, at) = (&self.axes[self.order[0]], position[self.order[0]]);
+        1 + at.abs_diff(if axis.stride > 0 { axis.high() } else { axis.low }) as usize
     }
 
     #[inline(always)]

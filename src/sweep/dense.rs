@@ -7,13 +7,17 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use crate::budget::Meter;
+use crate::budget::{Lease, Meter};
 use crate::stop::{Result, Stop};
 use crate::store::Memos;
-use crate::structure::{Bounds, Space};
+use crate::structure::{Axis, Closure, Space, volume};
 
 /// Cells between reports to the other threads.
 const SEGMENT: usize = 512;
+/// Cells in one call of the kernel, for a thread that no other waits for.
+const LONG_SEGMENT: usize = 1 << 14;
+/// Slabs in a sweep that is shared, if its shape allows.
+const LEAST_SLABS: usize = 32;
 
 /// Why a kernel's run ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +35,9 @@ pub trait Solver {
     /// has solved, why it stopped, and roughly how many moves it read.
     fn run(&mut self, position: &[i64], count: usize) -> (usize, Halt, usize);
 
+    /// The memory that it holds.
+    fn bytes(&self) -> usize;
+
     /// Searches for a cell that `run` has stopped at.
     fn search(&mut self, position: &[i64], meter: &mut Meter) -> Result<()>;
 }
@@ -44,6 +51,9 @@ struct Frontier(AtomicUsize);
 
 struct Sweep<'a> {
     space: &'a Space,
+    region: &'a Closure,
+    /// The axes that vary within a slab, from the outermost, without that of the rows.
+    across: &'a [(usize, bool)],
     memos: &'a Memos,
     frontiers: Vec<Frontier>,
     /// Cleared when searching for the cells that the kernel leaves has failed or cost too much.
@@ -53,88 +63,160 @@ struct Sweep<'a> {
     abandoned: AtomicBool,
 }
 
-/// Solves what it can of the cells within `bounds`, and gives how many needed no search. Threads
-/// take rows in turn.
+/// One thread's part in a sweep.
+struct Worker<'a> {
+    solver: Box<dyn Solver + 'a>,
+    frontier: &'a Frontier,
+    lease: Lease<'a>,
+    solved: usize,
+    searched: usize,
+    /// Cells visited since the progress was last reported.
+    unreported: usize,
+}
+
+/// Solves what it can of the cells in the region, and gives their number and how many needed no
+/// search. Threads take slabs in turn: rows, or in more dimensions the cells that share their outermost coordinates.
 pub fn sweep(
     solvers: &Solvers,
     space: &Space,
-    bounds: &Bounds,
+    region: &Closure,
     memos: &Memos,
     meter: &mut Meter,
-) -> Result<usize> {
-    let (rows, length) = space.rows(bounds);
+) -> Result<(usize, usize)> {
+    let (order, bounds) = (space.order(), &region.bounds);
+    let (outer, cells) = (&order[..order.len() - 1], volume(bounds).expect("it is in the table"));
+    let slabs = |depth: usize| -> usize {
+        outer[..depth]
+            .iter()
+            .map(|&(i, _)| bounds[i].1.abs_diff(bounds[i].0) as usize + 1)
+            .product()
+    };
+    let depth = (0..outer.len()).find(|&depth| slabs(depth) >= LEAST_SLABS).unwrap_or(outer.len());
+    let is_shared = slabs(depth) > 1 && cells / slabs(depth) >= 2 * SEGMENT;
+    let threads = if is_shared { meter.budget.threads() } else { 1 };
+    let (of_slabs, across) = outer.split_at(if threads > 1 { depth } else { 0 });
     let spare_bytes = (64 * space.volume() + (1 << 20)).min(meter.budget.bytes_left() / 4);
     let sweep = Sweep {
         space,
+        region,
+        across,
         memos,
-        frontiers: (0..meter.budget.threads()).map(|_| Frontier(usize::MAX.into())).collect(),
+        frontiers: (0..threads).map(|_| Frontier(usize::MAX.into())).collect(),
         may_search: true.into(),
         search_steps: 4 * space.volume() + (1 << 18),
         search_bytes: memos.bytes() + spare_bytes,
         abandoned: false.into(),
     };
-    let (rows, threads, swept) = (Mutex::new(rows), AtomicUsize::new(0), AtomicUsize::new(0));
+    let start = |(axis, ends): (&Axis, &(i64, i64))| if axis.stride > 0 { ends.0 } else { ends.1 };
+    let next_slab = Mutex::new(Some(Vec::from_iter(space.axes().iter().zip(bounds).map(start))));
+    let [started, searched, solved] = [0; 3].map(AtomicUsize::new);
     let work = |meter: &mut Meter| {
-        let frontier = &sweep.frontiers[threads.fetch_add(1, Relaxed)];
-        let mut solver = solvers();
-        let take_row = || {
-            let mut rows = rows.lock().expect("taking a row does not panic");
-            let row = rows.next().filter(|_| !sweep.abandoned.load(Relaxed));
-            let cell = row.as_ref().and_then(|row| space.cell(row));
-            frontier.0.store(cell.unwrap_or(usize::MAX), Release);
-            row
+        let (frontier, lease) =
+            (&sweep.frontiers[started.fetch_add(1, Relaxed)], Lease::new(meter.budget));
+        let worker = &mut Worker {
+            solver: solvers(),
+            frontier,
+            lease,
+            solved: 0,
+            searched: 0,
+            unreported: 0,
         };
-        while let Some(row) = take_row() {
-            swept.fetch_add(sweep.row(row, length, frontier, &mut *solver, meter)?, Relaxed);
+        let take_slab = || {
+            let mut next = next_slab.lock().expect("taking a slab does not panic");
+            let slab = next.clone().filter(|_| !sweep.abandoned.load(Relaxed));
+            next.take_if(|next| !sweep.advance(next, of_slabs));
+            let cell = slab.as_ref().and_then(|slab| space.cell(slab));
+            frontier.0.store(cell.unwrap_or(usize::MAX), Release);
+            slab
+        };
+        while let Some(slab) = take_slab() {
+            sweep.slab(slab, worker, meter)?;
         }
+        solved.fetch_add(worker.solved, Relaxed);
+        searched.fetch_add(worker.searched, Relaxed);
         Ok(())
     };
-    let is_worth_sharing = length >= 2 * SEGMENT && length < space.volume();
-    if is_worth_sharing { meter.on_all_threads(&work) } else { work(meter) }?;
-    Ok(swept.into_inner())
+    if threads > 1 { meter.on_all_threads(&work) } else { work(meter) }?;
+    let solved = solved.into_inner();
+    Ok((if sweep.abandoned.into_inner() { cells } else { solved + searched.into_inner() }, solved))
 }
 
 impl Sweep<'_> {
+    /// Counts on along these axes. False if that brings it back to their start.
+    fn advance(&self, position: &mut [i64], axes: &[(usize, bool)]) -> bool {
+        axes.iter().rev().any(|&(axis, rising)| {
+            let (low, high) = self.region.bounds[axis];
+            let (first, last, step) = if rising { (low, high, 1) } else { (high, low, -1) };
+            let goes_on = position[axis] != last;
+            position[axis] = if goes_on { position[axis] + step } else { first };
+            goes_on
+        })
+    }
+
+    fn slab(&self, mut position: Vec<i64>, worker: &mut Worker, meter: &mut Meter) -> Result<()> {
+        let (inner, direction) = self.space.inner_axis();
+        let start = self.space.cell(&position).expect("the slab is in the table");
+        loop {
+            let (low, high) = self.region.span(inner, &position);
+            if low <= high {
+                position[inner] = if direction > 0 { low } else { high };
+                self.row(&mut position, high.abs_diff(low) as usize + 1, start, worker, meter)?;
+            }
+            meter.tick(1)?;
+            if self.abandoned.load(Relaxed) || !self.advance(&mut position, self.across) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Cells before `start` may be another thread's.
     fn row(
         &self,
-        mut position: Vec<i64>,
+        position: &mut [i64],
         length: usize,
-        frontier: &Frontier,
-        solver: &mut dyn Solver,
+        start: usize,
+        worker: &mut Worker,
         meter: &mut Meter,
-    ) -> Result<usize> {
-        let space = self.space;
-        let (inner, direction) = space.inner_axis();
-        let first = space.cell(&position).expect("the row is in the table");
-        let (mut cell, mut awaited, mut swept) = (first, None, 0);
-        while cell < first + length && !self.abandoned.load(Relaxed) {
-            // The next row may be waiting for this one's first cells, so those are reported early.
-            let count = (cell - first).clamp(8, SEGMENT).min(first + length - cell);
-            let (mut done, halt, work) = solver.run(&position, count);
-            swept += done;
+    ) -> Result<()> {
+        let (inner, direction) = self.space.inner_axis();
+        let mut cell = self.space.cell(position).expect("the row is in the table");
+        let (end, mut awaited) = (cell + length, None);
+        while cell < end && !self.abandoned.load(Relaxed) {
+            // The next slab may be waiting for this one's first cells, so those are reported early.
+            let is_alone = self.frontiers.len() == 1;
+            let count = if is_alone { LONG_SEGMENT } else { (cell - start).clamp(64, SEGMENT) };
+            let (mut done, halt, work) = worker.solver.run(position, count.min(end - cell));
+            worker.solved += done;
+            worker.lease.cover(worker.solver.bytes())?;
             meter.tick(work / 8 + 1)?;
             position[inner] = position[inner].wrapping_add(direction * done as i64);
             match halt {
                 Halt::Finished => {}
                 Halt::OutOfFuel => _ = self.abandoned.fetch_or(done == 0, Relaxed),
-                Halt::Needs(needed) if needed < first && awaited != Some(needed) => {
+                Halt::Needs(needed) if needed < start && awaited != Some(needed) => {
                     self.wait_for(needed, meter)?;
                     awaited = Some(needed);
                 }
                 Halt::Needs(_) | Halt::Stuck => {
-                    self.search(&position, solver, meter)?;
+                    self.search(position, &mut *worker.solver, meter)?;
                     position[inner] = position[inner].wrapping_add(direction);
                     done += 1;
+                    worker.searched += 1;
                 }
             }
             cell += done;
-            frontier.0.store(cell, Release);
-            meter.budget.share_done(done, space.volume());
+            worker.frontier.0.store(cell, Release);
+            worker.unreported += done;
+            if worker.unreported >= LONG_SEGMENT || halt != Halt::Finished || work > LONG_SEGMENT {
+                meter
+                    .budget
+                    .share_done(std::mem::take(&mut worker.unreported), self.space.volume());
+            }
         }
-        Ok(swept)
+        Ok(())
     }
 
-    /// The thread with the earliest row never waits, so there is no deadlock.
+    /// The thread with the earliest slab never waits, so there is no deadlock.
     fn wait_for(&self, cell: usize, meter: &mut Meter) -> Result<()> {
         for spin in 0u64.. {
             if self.frontiers.iter().all(|frontier| frontier.0.load(Acquire) > cell) {

@@ -2,6 +2,7 @@
 
 pub mod dense;
 pub mod heap;
+pub mod lines;
 pub mod ranked;
 pub mod rays;
 pub mod vectors;

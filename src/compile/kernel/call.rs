@@ -1,5 +1,6 @@
 //! What a kernel is called with, and the functions that it calls back.
 
+use crate::compile::caught::Caught;
 use crate::compile::ir::MAX_ARITY;
 use crate::sweep::lines::{self, Best, Reader, Union, Unsolved, Values, Window};
 use crate::value::Backup;
@@ -20,8 +21,7 @@ pub struct Scratch {
     pub values: Vec<Values>,
     /// Those of the cell in hand, each with its line.
     pub windows: Vec<(usize, Window)>,
-    /// It belongs to the cell with this stamp.
-    pub union: (Union, u64),
+    pub union: Union,
     /// For finding a mex: `seen[value]` is the stamp of the last cell to see it.
     pub seen: Vec<u64>,
     pub stamp: u64,
@@ -44,47 +44,45 @@ pub struct Call<'a> {
     pub windows: *mut (usize, Window),
     pub reader: Reader<'a>,
     pub scratch: &'a mut Scratch,
+    pub caught: Caught,
 }
 
 impl Call<'_> {
-    /// A result as a word: the complement of a value, or the cell that is needed. After much work it
-    /// makes this cell the last of the call.
+    /// Does work for generated code, and gives the complement of its value or else the cell that is
+    /// needed. After much work it makes the cell in hand the last of the call.
     #[inline(always)]
-    fn status(&mut self, result: Result<usize, Unsolved>) -> i64 {
+    fn serve(
+        &mut self,
+        work: impl FnOnce(&mut Scratch, &mut Reader, u64) -> Result<usize, Unsolved>,
+    ) -> i64 {
+        let stamp = self.stamp.wrapping_add(self.cell as u64);
+        let result = self.caught.run(|| work(self.scratch, &mut self.reader, stamp));
         if self.reader.cells_read > FUEL as usize || self.reader.bytes > 1 << 20 {
             self.end = self.cell + 1;
         }
-        result.map_or_else(|Unsolved(cell)| cell, |value| !(value as i64))
-    }
-
-    /// Empties the union if it is an earlier cell's, and gives this cell's stamp.
-    #[inline(always)]
-    fn renew_union(&mut self) -> u64 {
-        let (stamp, (union, owner)) =
-            (self.stamp.wrapping_add(self.cell as u64), &mut self.scratch.union);
-        if std::mem::replace(owner, stamp) != stamp {
-            union.clear();
+        match result {
+            Some(Ok(value)) => !(value as i64),
+            Some(Err(Unsolved(cell))) => cell,
+            None => self.cell as i64,
         }
-        stamp
     }
 }
 
 pub extern "C" fn cover(call: &mut Call, line: &mut Best, first: i64, last: i64, step: i64) -> i64 {
-    let Backup::Negamax(scores) = call.reader.table.kind.backup else { unreachable!() };
-    let result = line.cover(Window { first, last, step }, scores, &mut call.reader);
-    call.status(result.map(|()| 0))
+    call.serve(|_, reader, _| {
+        let Backup::Negamax(scores) = reader.table.kind.backup else { unreachable!() };
+        line.cover(Window { first, last, step }, scores, reader).map(|()| 0)
+    })
 }
 
 pub extern "C" fn unite(call: &mut Call, line: usize, first: i64, last: i64, step: i64) -> i64 {
-    call.renew_union();
-    let Scratch { union: (union, _), values, .. } = call.scratch;
-    let result = union.add(&mut values[line], Window { first, last, step }, &mut call.reader);
-    call.status(result.map(|()| 0))
+    call.serve(|Scratch { union, values, .. }, reader, stamp| {
+        union.of(stamp).add(&mut values[line], Window { first, last, step }, reader).map(|()| 0)
+    })
 }
 
 pub extern "C" fn mex(call: &mut Call, count: usize) -> i64 {
-    let stamp = call.renew_union();
-    let Scratch { union: (union, _), values, windows, seen, .. } = call.scratch;
-    let result = lines::mex(values, &windows[..count], union, (seen, stamp), &mut call.reader);
-    call.status(result)
+    call.serve(|Scratch { union, values, windows, seen, .. }, reader, stamp| {
+        lines::mex(values, &windows[..count], union.of(stamp), (seen, stamp), reader)
+    })
 }

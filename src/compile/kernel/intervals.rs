@@ -75,7 +75,8 @@ fn at_most(lower: &mut Lower, size: Ranged, rest: Ranged, none: Block) -> Ranged
 
 /// The least `k >= 0` with `k * size + rest >= 0`.
 fn at_least(lower: &mut Lower, size: Ranged, rest: Ranged) -> Ranged {
-    let (size, [zero, one]) = ((size.0, (size.1.0.max(1), size.1.1.max(1))), [0, 1].map(|n| lower.known(n)));
+    let (size, [zero, one]) =
+        ((size.0, (size.1.0.max(1), size.1.1.max(1))), [0, 1].map(|n| lower.known(n)));
     let spare = lower.exactly(Op::Sub, size, one);
     let lacking = lower.exactly(Op::Sub, spare, rest);
     let lacking = lower.exactly(Op::Max, lacking, zero);
@@ -83,6 +84,10 @@ fn at_least(lower: &mut Lower, size: Ranged, rest: Ranged) -> Ranged {
 }
 
 impl Summarised<'_> {
+    pub fn has_outer_loops(&self) -> bool {
+        !self.interval.outer.is_empty()
+    }
+
     pub fn emit(&self, lower: &mut Lower, solving: &Solving) {
         let body = &mut |lower: &mut Lower, scope: &Scope| {
             let end = lower.f.create_block();
@@ -178,15 +183,15 @@ impl Summarised<'_> {
             parts.fold(Term::from(start), |sum, (x, axis)| &sum + &(x * &axis.stride.into()))
         };
         let (inner, stride) = (Atom::Coordinate(space.inner_axis().0), in_cells(direction, 0));
-        let [origin, step] =
-            [&in_cells(base, space.offset()), &stride].map(|term| scope.wrapped(lower, term, &inner));
+        let [origin, step] = [&in_cells(base, space.offset()), &stride]
+            .map(|term| scope.wrapped(lower, term, &inner));
         let [a, b] = k.map(|turn| {
             let advance = lower.f.ins().imul(turn.0, step);
             lower.f.ins().iadd(origin, advance)
         });
         let (first, last, step) = match stride.as_constant() {
             Some(1..0x1_0000_0000_0000) => (a, b, step),
-            Some(step @ -0xffff_ffff_ffff..0) => (b, a, lower.constant(-step)),
+            Some(step @ -0xffff_ffff_ffff..=-1) => (b, a, lower.constant(-step)),
             _ => {
                 let (size, one) = (lower.f.ins().iabs(step), lower.constant(1));
                 let is_single = lower.f.ins().icmp(Equal, a, b);
@@ -289,7 +294,8 @@ impl Summarised<'_> {
         let (slow, last) = (lower.cold_block(), self.last_covered(lower, line, to));
         let (gap, most) = (lower.f.ins().isub(to.last, last), lower.times(to.step, CATCH_UP));
         jump_if(lower, UnsignedGreaterThan, gap, most, slow);
-        let fields = [offset_of!(Best, covered.last), offset_of!(Best, score), offset_of!(Best, cell)];
+        let fields =
+            [offset_of!(Best, covered.last), offset_of!(Best, score), offset_of!(Best, cell)];
         let variables @ [cell, best, best_cell] = fields.map(|field| {
             let value = load(lower, line, field);
             lower.new_variable(value)
@@ -304,7 +310,8 @@ impl Summarised<'_> {
         lower.jump_when(Equal, code, 0, slow);
         let score = by.back_up(lower, worst, code);
         let is_better = lower.f.ins().icmp(SignedGreaterThanOrEqual, score, old);
-        let new = [at, lower.f.ins().smax(score, old), lower.f.ins().select(is_better, at, old_cell)];
+        let new =
+            [at, lower.f.ins().smax(score, old), lower.f.ins().select(is_better, at, old_cell)];
         for ((variable, field), value) in [cell, best, best_cell].into_iter().zip(fields).zip(new) {
             lower.f.def_var(variable, value);
             store(lower, line, field, value);
@@ -331,14 +338,16 @@ impl Summarised<'_> {
     /// Lists the window. Inside outer loops its values are taken at once, as lines may share a place.
     fn leave_for_mex(&self, lower: &mut Lower, solving: &Solving, line: Value, cells: Cells) {
         let Cells { first, last, step } = cells;
-        if !self.interval.outer.is_empty() {
+        if self.has_outer_loops() {
             solving.call(lower, call::unite as *const (), &[line, first, last, step]);
             return;
         }
         type Listed = (usize, Window);
         let count = lower.f.use_var(solving.windows);
-        let (list, offset) =
-            (lower.field(offset_of!(Call, windows)), lower.times(count, size_of::<Listed>() as i64));
+        let (list, offset) = (
+            lower.field(offset_of!(Call, windows)),
+            lower.times(count, size_of::<Listed>() as i64),
+        );
         let listed = lower.f.ins().iadd(list, offset);
         store(lower, listed, offset_of!(Listed, 0), line);
         store(lower, listed, offset_of!(Listed, 1.first), first);

@@ -16,6 +16,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 
 use super::Verified;
+use super::caught::Caught;
 use super::ir::{MAX_ARITY, Operand};
 use super::lower::{Code, Lower, generate};
 use crate::budget::Budget;
@@ -76,7 +77,9 @@ impl Kernel {
     pub fn run(&self, at: &[i64], count: usize, scratch: &mut Scratch) -> (usize, Halt, usize) {
         let space = &self.table.space;
         let first = space.cell(at).expect("the position is in the table");
-        assert!(at.len() == space.axes().len() && (1..=space.cells_left_in_row(at)).contains(&count));
+        assert!(
+            at.len() == space.axes().len() && (1..=space.cells_left_in_row(at)).contains(&count)
+        );
         assert_eq!(scratch.values.len() + scratch.best.len(), self.lines);
         let stamp = (scratch.stamp + 1).wrapping_sub(first as u64);
         scratch.stamp += count as u64;
@@ -92,6 +95,7 @@ impl Kernel {
             windows: scratch.windows.as_mut_ptr(),
             reader: Reader { table: &self.table, cells_read: 0, bytes: 0 },
             scratch,
+            caught: Caught::default(),
         };
         // SAFETY: the program is verified and the table is held. The cells written were just checked
         // to be in one row of it, and each lookup is checked or proved to be in it, or lies between
@@ -99,8 +103,9 @@ impl Kernel {
         // number is masked. The last mark is never written, so the scan for a mex stops there.
         // Other threads touch cells only with whole, aligned loads and stores.
         let status = unsafe { self.code.call(&mut call) };
-        let Call { cell, end, fuel, reader, .. } = call;
-        scratch.bytes += reader.bytes;
+        let Call { cell, end, fuel, reader: Reader { cells_read, bytes, .. }, caught, .. } = call;
+        caught.resume();
+        scratch.bytes += bytes;
         let (halt, turns) = match status {
             FINISHED => (Halt::Finished, (FUEL - fuel) as usize),
             OUT_OF_MARKS if scratch.seen.len() < MOST_MARKS => {
@@ -113,7 +118,7 @@ impl Kernel {
             cell => (Halt::Needs(cell as usize), 256),
         };
         let done = if status == FINISHED { end } else { cell } - first;
-        (done, halt, turns + done + reader.cells_read)
+        (done, halt, turns + done + cells_read)
     }
 }
 

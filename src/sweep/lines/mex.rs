@@ -27,7 +27,10 @@ struct Counts {
 
 /// The values on lines whose summaries have moved on since.
 #[derive(Default)]
-pub struct Union(Vec<u64>);
+pub struct Union {
+    words: Vec<u64>,
+    stamp: u64,
+}
 
 impl Values {
     /// Makes it hold just the values in the window.
@@ -155,14 +158,20 @@ impl Counts {
             }
         }
         let top = self.full[LEVELS - 1].iter().take_while(|&&bits| bits == u64::MAX).count();
-        let below = |place: usize, level: &Vec<u64>| 64 * place + level[place].trailing_ones() as usize;
+        let below =
+            |place: usize, level: &Vec<u64>| 64 * place + level[place].trailing_ones() as usize;
         self.full.iter().rfold(top, below)
     }
 }
 
 impl Union {
-    pub fn clear(&mut self) {
-        self.0.clear();
+    /// That of the cell with this stamp, which is empty at first.
+    #[inline(always)]
+    pub fn of(&mut self, stamp: u64) -> &mut Self {
+        if std::mem::replace(&mut self.stamp, stamp) != stamp {
+            self.words.clear();
+        }
+        self
     }
 
     pub fn add(
@@ -172,10 +181,10 @@ impl Union {
         reader: &mut Reader,
     ) -> Result<(), Unsolved> {
         line.cover(window, reader)?;
-        if self.0.len() < line.words.len() {
-            self.0.resize(line.words.len(), 0);
+        if self.words.len() < line.words.len() {
+            self.words.resize(line.words.len(), 0);
         }
-        self.0.iter_mut().zip(&line.words).for_each(|(all, word)| *all |= word);
+        self.words.iter_mut().zip(&line.words).for_each(|(all, word)| *all |= word);
         Ok(())
     }
 }
@@ -197,7 +206,7 @@ pub fn mex(
     }
     loop {
         let word_of = |words: &[u64]| words.get(word).copied().unwrap_or(0);
-        let mut bits = word_of(&union.0);
+        let mut bits = word_of(&union.words);
         for &(line, _) in windows {
             bits |= word_of(&lines[line].words);
         }
@@ -210,7 +219,7 @@ pub fn mex(
         }
         let (mut vector, mut wanted) = ((word + 1) / LANES, u32::MAX << ((word + 1) % LANES));
         word = loop {
-            let mut all = union.0.as_chunks().0.get(vector).copied().unwrap_or([0; LANES]);
+            let mut all = union.words.as_chunks().0.get(vector).copied().unwrap_or([0; LANES]);
             for &(line, _) in windows {
                 if let Some(words) = lines[line].words.as_chunks::<LANES>().0.get(vector) {
                     all = std::array::from_fn(|lane| all[lane] | words[lane]);

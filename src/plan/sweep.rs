@@ -1,0 +1,70 @@
+//! The sweep that takes any compiled rule: cell by cell, with a summary for each line of moves.
+
+use super::Offer::{Declines, Unsuited};
+use super::methods::{NO_TABLE, NOT_COMPILED, SEARCHED, TOO_LARGE, costs};
+use super::{Cost, Method, Offer, Request, SEARCH, layout};
+use crate::budget::Meter;
+use crate::stop::Result;
+use crate::store::Dense;
+use crate::structure::{Interval, volume};
+use crate::sweep::dense;
+
+pub struct Sweep;
+
+impl Method for Sweep {
+    fn name(&self) -> &'static str {
+        "sweep"
+    }
+
+    fn title(&self) -> &'static str {
+        "filling a table cell by cell"
+    }
+
+    fn analyses(&self) -> bool {
+        true
+    }
+
+    fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
+        let (Some(rules), Some((_, asked))) = (request.source.native(), &request.asked) else {
+            return Ok(Unsuited(NOT_COMPILED));
+        };
+        let Some(kind) = request.table_kind() else { return Ok(Unsuited(NO_TABLE)) };
+        let shape = request.shape().expect("the rule is compiled");
+        let most_cells = meter.budget.bytes_left() / 2 / kind.cell_bytes;
+        let Some((region, space)) = layout::choose(rules, (asked, &shape), most_cells, meter)?
+        else {
+            return Ok(Declines(TOO_LARGE));
+        };
+        let cells = volume(&region.bounds).expect("the table fits in memory");
+        costs(Cost::of(cells, 8.0), move |request, meter| {
+            let (rules, memos) =
+                (request.source.native().expect("it offered"), request.query.memos);
+            let table = memos.keep(Dense::new(space, kind, meter.budget)?);
+            let families = rules.families(&table.space.bounds());
+            let intervals = Interval::all(&families, &table.space);
+            let solvers = rules.solvers(table.clone(), &intervals, meter.budget)?;
+            let (visited, solved) = dense::sweep(&*solvers, &table.space, &region, memos, meter)?;
+            let is_whole = request.copy(&table, meter)?;
+            let (is_forced, is_most) = (request.route.forced.is_some(), 2 * solved > visited);
+            if is_forced || is_most {
+                let mut words = format!(
+                    "swept densely a box of {visited} positions, {solved} of them with no search"
+                );
+                if !intervals.is_empty() {
+                    words += ", keeping a summary of each line of moves";
+                }
+                request.note(Self.name(), true, words);
+            } else {
+                request.note(Self.name(), false, "most positions of its box need a search");
+            }
+            if !(is_forced || is_most && is_whole) {
+                request.note(SEARCH, true, SEARCHED);
+            }
+            // Draws, and cells that lead far out of the box, have no place in the table.
+            if !is_whole {
+                request.source.search(request.buffer.reborrow(), meter)?;
+            }
+            Ok(true)
+        })
+    }
+}
