@@ -8,6 +8,7 @@ mod choice;
 mod kept;
 mod layout;
 mod methods;
+mod rows;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ use crate::structure::{Bounds, Families, Interval, RankedRules, Shape, Stride};
 use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
+pub use rows::losing;
 
 const SEARCH: &str = "search";
 
@@ -64,13 +66,6 @@ pub trait NativeRules {
     fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()>;
     /// Adds the positions that the moves lead to, until the meter stops it.
     fn targets(&self, from: &[i64], found: &mut Vec<Vec<i64>>, meter: &mut Meter) -> Result<()>;
-    /// The moves as vectors, if within `steps` they are proved to be the same all over the box.
-    fn vectors(
-        &self,
-        bounds: &Bounds,
-        steps: usize,
-        meter: &mut Meter,
-    ) -> Result<Option<Vec<Vec<usize>>>>;
     /// Generates the code that fills this table. The intervals are from the families of its box.
     fn solvers<'a>(
         &'a self,
@@ -220,6 +215,6 @@ impl Request<'_> {
     /// Answers from a table that covers the question. False if it lacks some cell.
     fn copy(&mut self, table: &Dense, meter: &mut Meter) -> Result<bool> {
         let (grid, _) = self.asked.as_ref().expect("a table was offered for the grid");
-        table.copy(self.query.question, grid, self.buffer.reborrow(), meter)
+        self.query.copy(table, grid, self.buffer.reborrow(), meter)
     }
 }

@@ -2,6 +2,8 @@
 
 mod bits;
 mod buffer;
+mod cell;
+mod copy;
 mod demand;
 mod dense;
 mod grid;
@@ -10,6 +12,7 @@ mod slots;
 
 pub use bits::{Unpacker, bits_at, set_bits};
 pub use buffer::{Buffer, Cells, fill_runs, share};
+pub use cell::{Cell, IMPOSSIBLE, Width};
 pub use demand::Demand;
 pub use dense::Dense;
 pub use grid::{Column, Grid, Lane, Run, Values};

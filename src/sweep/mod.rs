@@ -5,4 +5,4 @@ pub mod heap;
 pub mod lines;
 pub mod ranked;
 pub mod rays;
-pub mod vectors;
+pub mod rows;

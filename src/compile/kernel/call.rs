@@ -42,6 +42,7 @@ pub struct Call<'a> {
     pub marks: usize,
     pub best: *mut Best,
     pub windows: *mut (usize, Window),
+    pub backup: Backup,
     pub reader: Reader<'a>,
     pub scratch: &'a mut Scratch,
     pub caught: Caught,
@@ -69,8 +70,9 @@ impl Call<'_> {
 }
 
 pub extern "C" fn cover(call: &mut Call, line: &mut Best, first: i64, last: i64, step: i64) -> i64 {
+    let backup = call.backup;
     call.serve(|_, reader, _| {
-        let Backup::Negamax(scores) = reader.table.kind.backup else { unreachable!() };
+        let Backup::Negamax(scores) = backup else { unreachable!("a mex has no best move") };
         line.cover(Window { first, last, step }, scores, reader).map(|()| 0)
     })
 }

@@ -52,6 +52,7 @@ impl Kernel {
     ) -> Result<Self> {
         let axes = table.space.axes();
         assert_eq!(axes.len(), program.arity);
+        assert!(table.width().is_some_and(|width| width.bytes == table.kind.cell_bytes));
         let ranges = Vec::from_iter(axes.iter().map(|axis| (axis.low.into(), axis.high().into())));
         let most_lines = budget.bytes_left() / budget.threads() / 4 / size_of::<Values>();
         let all = intervals::summarised(intervals, &table.space, most_lines);
@@ -93,7 +94,12 @@ impl Kernel {
             marks: scratch.seen.len().saturating_sub(1),
             best: scratch.best.as_mut_ptr(),
             windows: scratch.windows.as_mut_ptr(),
-            reader: Reader { table: &self.table, cells_read: 0, bytes: 0 },
+            backup: self.table.kind.backup,
+            reader: Reader {
+                codes: self.table.wide_codes().unwrap_or_default(),
+                cells_read: 0,
+                bytes: 0,
+            },
             scratch,
             caught: Caught::default(),
         };

@@ -7,7 +7,8 @@
 mod best;
 mod mex;
 
-use crate::store::Dense;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
 pub use best::Best;
 pub use mex::{Union, Values, mex};
 
@@ -24,9 +25,9 @@ pub struct Window {
 /// A cell that has no value yet.
 pub struct Unsolved(pub i64);
 
-/// A table, and what has been spent on summarising it.
+/// A table's cells, and what has been spent on summarising it.
 pub struct Reader<'a> {
-    pub table: &'a Dense,
+    pub codes: &'a [AtomicI32],
     pub cells_read: usize,
     pub bytes: usize,
 }
@@ -58,6 +59,8 @@ impl Reader<'_> {
     #[inline(always)]
     fn code(&mut self, cell: i64) -> Result<i32, Unsolved> {
         self.cells_read += 1;
-        Some(self.table.code(cell as usize)).filter(|&code| code != 0).ok_or(Unsolved(cell))
+        Some(self.codes[cell as usize].load(Relaxed))
+            .filter(|&code| code != 0)
+            .ok_or(Unsolved(cell))
     }
 }
