@@ -64,9 +64,10 @@ impl Job {
 
     /// Passes on the route that `work` takes, however it ends.
     pub fn routed<T>(&self, py: Python, work: impl FnOnce(&mut Route) -> T) -> PyResult<T> {
-        let mut route = Route { forced: self.3.clone(), entries: Vec::new() };
+        let mut route = Route { forced: self.3.clone(), ..Route::default() };
         let result = work(&mut route);
         route.entries.into_iter().try_for_each(|entry| self.4.bind(py).append(entry))?;
+        route.slow_yields.into_iter().try_for_each(|number| self.4.bind(py).append(number))?;
         Ok(result)
     }
 

@@ -153,7 +153,7 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
     fn solvers<'a>(
         &'a self,
         table: Arc<Dense>,
-        intervals: &[Interval],
+        (families, intervals): (&Families, &[Interval]),
         budget: &'a Budget,
     ) -> Result<Box<Solvers<'a>>> {
         let query = Query { question: Question { kind: table.kind, index: 0 }, ..self.query };
@@ -162,7 +162,8 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
             Some(analysis) => analysis.residual(&table.space.bounds(), &yields),
             None => rules.program.clone(),
         };
-        let kernel = Arc::new(Kernel::new((&program, intervals), table, query.misere, budget)?);
+        let kernel =
+            Arc::new(Kernel::new(&program, (families, intervals), table, query.misere, budget)?);
         Ok(Box::new(move || {
             let (kernel, scratch) = (kernel.clone(), kernel.scratch());
             Box::new(Worker { rules, query, budget, kernel, scratch, searcher: None })

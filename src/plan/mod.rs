@@ -66,11 +66,11 @@ pub trait NativeRules {
     fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()>;
     /// Adds the positions that the moves lead to, until the meter stops it.
     fn targets(&self, from: &[i64], found: &mut Vec<Vec<i64>>, meter: &mut Meter) -> Result<()>;
-    /// Generates the code that fills this table. The intervals are from the families of its box.
+    /// Generates the code that fills this table. The families are those of its box.
     fn solvers<'a>(
         &'a self,
         table: Arc<Dense>,
-        intervals: &[Interval],
+        moves: (&Families, &[Interval]),
         budget: &'a Budget,
     ) -> Result<Box<Solvers<'a>>>;
 }
@@ -83,6 +83,8 @@ pub struct Route {
     pub forced: Option<String>,
     /// For each method considered: its name, whether it ran, and what it did or why not.
     pub entries: Vec<(&'static str, bool, Words)>,
+    /// The numbers of the yields whose moves a sweep had to read one by one, in long loops.
+    pub slow_yields: Vec<usize>,
 }
 
 /// An estimate. One that proves far too low is revised while the method runs, the more exactly if

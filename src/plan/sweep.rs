@@ -7,7 +7,10 @@ use crate::budget::Meter;
 use crate::stop::Result;
 use crate::store::Dense;
 use crate::structure::{Interval, volume};
-use crate::sweep::dense;
+use crate::sweep::dense::{self, Swept};
+
+/// A sweep that takes more steps a cell than this names the moves that cost them.
+const SLOW: usize = 16;
 
 pub struct Sweep;
 
@@ -42,8 +45,9 @@ impl Method for Sweep {
             let table = memos.keep(Dense::new(space, kind, meter.budget)?);
             let families = rules.families(&table.space.bounds());
             let intervals = Interval::all(&families, &table.space);
-            let solvers = rules.solvers(table.clone(), &intervals, meter.budget)?;
-            let (visited, solved) = dense::sweep(&*solvers, &table.space, &region, memos, meter)?;
+            let solvers = rules.solvers(table.clone(), (&families, &intervals), meter.budget)?;
+            let Swept { visited, solved, steps } =
+                dense::sweep(&*solvers, &table.space, &region, memos, meter)?;
             let is_whole = request.copy(&table, meter)?;
             let (is_forced, is_most) = (request.route.forced.is_some(), 2 * solved > visited);
             if is_forced || is_most {
@@ -54,6 +58,13 @@ impl Method for Sweep {
                     words += ", keeping a summary of each line of moves";
                 }
                 request.note(Self.name(), true, words);
+                if steps > SLOW * visited {
+                    let looping =
+                        families.moves.iter().filter(|family| !family.counters.is_empty());
+                    let slow = &mut request.route.slow_yields;
+                    slow.extend(looping.map(|family| family.origin).chain(families.opaque.clone()));
+                    slow.retain(|&origin| intervals.iter().all(|each| each.origin != origin));
+                }
             } else {
                 request.note(Self.name(), false, "most positions of its box need a search");
             }

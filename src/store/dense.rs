@@ -118,6 +118,12 @@ impl Dense {
         self.address
     }
 
+    /// The codes of a table of outcomes that is not packed.
+    pub fn outcomes(&self) -> &[AtomicI8] {
+        assert!(self.width().is_some_and(|width| width.bytes == 1));
+        self.view()
+    }
+
     /// The codes of a table whose cells have four bytes.
     pub fn wide_codes(&self) -> Option<&[AtomicI32]> {
         self.width().filter(|width| width.bytes == 4).map(|_| self.view())

@@ -63,26 +63,34 @@ struct Sweep<'a> {
     abandoned: AtomicBool,
 }
 
+#[derive(Default)]
+pub struct Swept {
+    pub visited: usize,
+    /// The cells that needed no search.
+    pub solved: usize,
+    /// Roughly, the moves that the kernel read.
+    pub steps: usize,
+}
+
 /// One thread's part in a sweep.
 struct Worker<'a> {
     solver: Box<dyn Solver + 'a>,
     frontier: &'a Frontier,
     lease: Lease<'a>,
-    solved: usize,
-    searched: usize,
+    swept: Swept,
     /// Cells visited since the progress was last reported.
     unreported: usize,
 }
 
-/// Solves what it can of the cells in the region, and gives their number and how many needed no
-/// search. Threads take slabs in turn: rows, or in more dimensions the cells that share their outermost coordinates.
+/// Solves what it can of the cells in the region. Threads take slabs in turn: rows, or in more
+/// dimensions the cells that share their outermost coordinates.
 pub fn sweep(
     solvers: &Solvers,
     space: &Space,
     region: &Closure,
     memos: &Memos,
     meter: &mut Meter,
-) -> Result<(usize, usize)> {
+) -> Result<Swept> {
     let (order, bounds) = (space.order(), &region.bounds);
     let (outer, cells) = (&order[..order.len() - 1], volume(bounds).expect("it is in the table"));
     let slabs = |depth: usize| -> usize {
@@ -109,7 +117,7 @@ pub fn sweep(
     };
     let start = |(axis, ends): (&Axis, &(i64, i64))| if axis.stride > 0 { ends.0 } else { ends.1 };
     let next_slab = Mutex::new(Some(Vec::from_iter(space.axes().iter().zip(bounds).map(start))));
-    let [started, searched, solved] = [0; 3].map(AtomicUsize::new);
+    let [started, visited, solved, steps] = [0; 4].map(AtomicUsize::new);
     let work = |meter: &mut Meter| {
         let (frontier, lease) =
             (&sweep.frontiers[started.fetch_add(1, Relaxed)], Lease::new(meter.budget));
@@ -117,8 +125,7 @@ pub fn sweep(
             solver: solvers(),
             frontier,
             lease,
-            solved: 0,
-            searched: 0,
+            swept: Swept::default(),
             unreported: 0,
         };
         let take_slab = || {
@@ -132,13 +139,14 @@ pub fn sweep(
         while let Some(slab) = take_slab() {
             sweep.slab(slab, worker, meter)?;
         }
-        solved.fetch_add(worker.solved, Relaxed);
-        searched.fetch_add(worker.searched, Relaxed);
+        visited.fetch_add(worker.swept.visited, Relaxed);
+        solved.fetch_add(worker.swept.solved, Relaxed);
+        steps.fetch_add(worker.swept.steps, Relaxed);
         Ok(())
     };
     if threads > 1 { meter.on_all_threads(&work) } else { work(meter) }?;
-    let solved = solved.into_inner();
-    Ok((if sweep.abandoned.into_inner() { cells } else { solved + searched.into_inner() }, solved))
+    let [visited, solved, steps] = [visited, solved, steps].map(AtomicUsize::into_inner);
+    Ok(Swept { visited: if sweep.abandoned.into_inner() { cells } else { visited }, solved, steps })
 }
 
 impl Sweep<'_> {
@@ -186,7 +194,8 @@ impl Sweep<'_> {
             let is_alone = self.frontiers.len() == 1;
             let count = if is_alone { LONG_SEGMENT } else { (cell - start).clamp(64, SEGMENT) };
             let (mut done, halt, work) = worker.solver.run(position, count.min(end - cell));
-            worker.solved += done;
+            worker.swept.solved += done;
+            worker.swept.steps += work;
             worker.lease.cover(worker.solver.bytes())?;
             meter.tick(work / 8 + 1)?;
             position[inner] = position[inner].wrapping_add(direction * done as i64);
@@ -201,10 +210,10 @@ impl Sweep<'_> {
                     self.search(position, &mut *worker.solver, meter)?;
                     position[inner] = position[inner].wrapping_add(direction);
                     done += 1;
-                    worker.searched += 1;
                 }
             }
             cell += done;
+            worker.swept.visited += done;
             worker.frontier.0.store(cell, Release);
             worker.unreported += done;
             if worker.unreported >= LONG_SEGMENT || halt != Halt::Finished || work > LONG_SEGMENT {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NoReturn, TypeVar
 
 from . import ir
-from .ir import Code, Ending, Op, Operand, Statement, Var
+from .ir import Code, Ending, Op, Operand, Place, Statement, Var
 from .values import (
     MAX_FIXED,
     Choice,
@@ -93,6 +93,8 @@ class Builder:
         #: A variable holds any integer, as a proof needs, and not just a word.
         self.is_unbounded = is_unbounded
         self.code: Code = []
+        #: That of the innermost statement that is being translated.
+        self.place: Place = None
         self.env: Environment = {}
         self.variables = arity
         self.tables: dict[bytes, int] = {}

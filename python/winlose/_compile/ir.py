@@ -75,15 +75,21 @@ class For:
     body: "Code"
 
 
+#: The file and the line of the statement that makes a move.
+Place = tuple[str, int] | None
+
+
 @dataclass(frozen=True, slots=True)
 class Move:
     coordinates: list[Operand]
+    place: Place = None
 
 
 @dataclass(frozen=True, slots=True)
 class Split:
     #: The coordinates of each part of the sum that is moved to.
     parts: list[list[Operand]]
+    place: Place = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +121,16 @@ def walk(code: Code) -> Iterator[Statement]:
         yield (statement := pending.pop())
         if isinstance(statement, Compound):
             pending += statement.body[::-1]
+
+
+def places_in_loops(code: Code, is_in_loop: bool = False) -> Iterator[Place]:
+    """For each move in the order of the text, its place if a loop makes it."""
+    for statement in code:
+        if isinstance(statement, Move | Split):
+            yield statement.place if is_in_loop else None
+        elif isinstance(statement, Compound):
+            is_loop = isinstance(statement, Loop | For)
+            yield from places_in_loops(statement.body, is_in_loop or is_loop)
 
 
 def copies(code: Code) -> list[Set]:

@@ -186,7 +186,7 @@ class GameTranslator:
         def move(dropped: Label) -> None:
             for part in parts:
                 self._leave_unless(self._options.valid, part, dropped)
-            b.emit(Split(parts) if isinstance(item, SumOf) else Move(parts[0]))
+            b.emit(Split(parts, b.place) if isinstance(item, SumOf) else Move(parts[0], b.place))
 
         b.block(move)
 

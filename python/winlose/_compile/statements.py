@@ -289,10 +289,14 @@ class Translator(Expressions):
         scope.store(b, name, items)
 
     def _statement(self, node: ast.stmt, scope: Scope) -> None:
+        outer = self.b.place
+        self.b.place = scope.function.__code__.co_filename, node.lineno + scope.line_offset
         try:
             self._translate(node, scope)
         except Unsupported as error:
             raise located(error, node, scope) from None
+        finally:
+            self.b.place = outer
 
     def _translate(self, node: ast.stmt, scope: Scope) -> None:
         b, value = self.b, functools.partial(self.value, scope=scope)

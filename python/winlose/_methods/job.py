@@ -23,11 +23,12 @@ from .worker import task_memory
 
 #: For a method's name and whether it ran: what the core did, or why the method did not run.
 Route = dict[tuple[str, bool], str]
-_Steps = list[tuple[str, bool, str]]
+#: The entries of a route, then the numbers of the yields that kept a table slow.
+Steps = list[tuple[str, bool, str] | int]
 #: Hears of the ends of a deep line of play, as integers, and of its length.
 OnDeepLine = Callable[[list[list[int]], int], None] | None
 #: Memory, threads, whom to report to, the method that is forced, and where to put the route.
-CoreJob = tuple[int, int, Callable[[int, int, float], None], str | None, _Steps, OnDeepLine]
+CoreJob = tuple[int, int, Callable[[int, int, float], None], str | None, Steps, OnDeepLine]
 
 _cores = functools.cache(_core.cores)
 
@@ -46,6 +47,8 @@ class Job:
         #: One search ends in `TimeoutError` once it is seen to have read more moves than this.
         self.most_moves = math.inf
         self.route = Route()
+        #: The yields, by their numbers in the IR, whose moves a sweep had to read one by one.
+        self.slow_yields: list[int] = []
         self._forced, self._label, self._is_task = forced, rule.name, share is not None
         #: Bytes of the budget that the answer itself takes.
         self.reserved = 0
@@ -63,7 +66,7 @@ class Job:
         if self._bar is not None:
             self._bar.close()
 
-    def for_core(self, steps: _Steps, held: int = 0, on_deep_line: OnDeepLine = None) -> CoreJob:
+    def for_core(self, steps: Steps, held: int = 0, on_deep_line: OnDeepLine = None) -> CoreJob:
         """The job as the Rust core takes it, when `held` bytes are in use already."""
         memory = max(self.bytes_left() - held, 0)
         return memory, self._threads, self.report, self._forced, steps, on_deep_line

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from winlose import _core
-from winlose._compile.ir import WORD
+from winlose._compile.ir import WORD, Place, places_in_loops
 from winlose._compile.program import Layout, assemble, layout_of, leaves, translate
 from winlose._compile.values import Unsupported
 from winlose._model.place import describe_line, warn
@@ -38,6 +38,7 @@ class Native(Method):
     def forget_rule(self) -> None:
         #: For each shape of position met, its native code or why there is none.
         self._codes: dict[Layout, _core.Native | str] = {}
+        self._places: dict[Layout, list[Place]] = {}
 
     def compiled(self, position: Position) -> tuple[Layout, _core.Native]:
         """The code for positions of this shape."""
@@ -50,6 +51,7 @@ class Native(Method):
             try:
                 program = translate(rule.function, rule.signature, rule.search_options, layout)
                 codes[layout] = _core.Native(program)
+                self._places[layout] = list(places_in_loops(program.body))
             except Unsupported as unsupported:
                 codes[layout] = self._in_words(unsupported)
         if isinstance(code := codes[layout], str):
@@ -114,7 +116,7 @@ class Native(Method):
         code = None
         try:
             layout, code = self.compiled(position)
-            return self.kept.run(
+            answer = self.kept.run(
                 lambda *core: work(code, *core),
                 job,
                 (self.name, layout),
@@ -128,6 +130,17 @@ class Native(Method):
                 raise ValueError(f"compile=True, but {reason}") from None
             job.on_slow = lambda: self._warn(reason)
             raise
+        if job.slow_yields:
+            self._note_slow_moves(layout, job)
+        return answer
+
+    def _note_slow_moves(self, layout: Layout, job: Job) -> None:
+        places = {place for number in job.slow_yields if (place := self._places[layout][number])}
+        if lines := " and ".join(describe_line(*place) for place in sorted(places)):
+            job.route["slow moves", True] = (
+                f"the moves of {lines} were read one by one, which kept the table slow: "
+                "they do not step evenly along a line"
+            )
 
     def _warn(self, reason: str) -> None:
         if self._has_warned:

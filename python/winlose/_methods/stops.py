@@ -10,7 +10,7 @@ from winlose._model.position import Position
 from winlose._model.table import Gap
 from winlose._model.text import count, line_of_play, size
 
-from .job import CoreJob, Job, OnDeepLine
+from .job import CoreJob, Job, OnDeepLine, Steps
 from .machine import memory_ceiling
 from .shutdown import in_core
 
@@ -73,15 +73,15 @@ def call_core(
     on_deep_line: OnDeepLine = None,
 ) -> T:
     """Adds the core's route to the job's. `held` is the bytes that the caller could free."""
-    steps: list[tuple[str, bool, str]] = []
+    steps: Steps = []
     core_job = job.for_core(steps, (held or 0) + _beyond_reach(job), on_deep_line)
     try:
         return in_core(lambda: work(core_job))
     except _core.Stopped as stopped:
         stop: _core.Stop = stopped.args[0]
     finally:
-        for name, ran, words in steps:
-            job.route[name, ran] = words
+        job.route.update((step[:2], step[2]) for step in steps if not isinstance(step, int))
+        job.slow_yields = [step for step in steps if isinstance(step, int)]
     match stop.reason:
         case Reason.GAP:
             raise Gap(first_cell + (stop.cell or 0))

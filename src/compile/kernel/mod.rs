@@ -23,7 +23,7 @@ use crate::budget::Budget;
 use crate::rules::Outcome;
 use crate::stop::Result;
 use crate::store::Dense;
-use crate::structure::Interval;
+use crate::structure::{Atom, Ending, Families, Family, Guard, Interval};
 use crate::sweep::dense::Halt;
 use crate::sweep::lines::{Best, Reader, Values};
 use crate::value::{Backup, WhoWins};
@@ -31,9 +31,12 @@ pub use call::Scratch;
 use call::{Call, FINISHED, FUEL, OUT_OF_FUEL, OUT_OF_MARKS, STUCK};
 use intervals::Summarised;
 use solving::Solving;
+use terms::Scope;
 
 /// Grundy values from here up are left to the search.
 const MOST_MARKS: usize = 1 << 27;
+/// With more ends, testing them costs more than running the rule.
+const MOST_ENDS: usize = 8;
 
 pub struct Kernel {
     code: Code,
@@ -45,7 +48,8 @@ pub struct Kernel {
 impl Kernel {
     /// The program makes the moves that are not in the intervals.
     pub fn new(
-        (program, intervals): (&Verified, &[Interval]),
+        program: &Verified,
+        (families, intervals): (&Families, &[Interval]),
         table: Arc<Dense>,
         misere: bool,
         budget: &Budget,
@@ -56,7 +60,16 @@ impl Kernel {
         let ranges = Vec::from_iter(axes.iter().map(|axis| (axis.low.into(), axis.high().into())));
         let most_lines = budget.bytes_left() / budget.threads() / 4 / size_of::<Values>();
         let all = intervals::summarised(intervals, &table.space, most_lines);
-        let code = generate(program, &ranges, |lower| build(lower, &all, &table, misere))?;
+        // A summary settles most wins at once, which saves running the rest of the rule.
+        let is_computed = |family: &Family| {
+            intervals.iter().any(|interval| interval.origin == family.origin)
+                && family.mentions(&|atom| matches!(atom, Atom::Computed(_)))
+        };
+        let may_go_first = table.kind.is::<WhoWins>() && !families.moves.iter().any(is_computed);
+        let ends = families.ends.iter().filter(|end| end.how != Ending::Impossible);
+        let ends: Option<Vec<_>> = ends.map(|end| end.guard.as_ref()).collect();
+        let ends = ends.filter(|ends| may_go_first && ends.len() <= MOST_ENDS);
+        let code = generate(program, &ranges, |lower| build(lower, &all, ends, &table, misere))?;
         let lines = all.iter().map(|each| each.count).sum();
         Ok(Self { code, table, intervals: all.len(), lines })
     }
@@ -128,7 +141,14 @@ impl Kernel {
     }
 }
 
-fn build(lower: &mut Lower, intervals: &[Summarised], table: &Dense, misere: bool) {
+/// With `ends`, the intervals are read before the program's body, where none of those holds.
+fn build(
+    lower: &mut Lower,
+    intervals: &[Summarised],
+    ends: Option<Vec<&Guard>>,
+    table: &Dense,
+    misere: bool,
+) {
     let (program, (inner, direction)) = (lower.program, table.space.inner_axis());
     for axis in 0..program.arity {
         let coordinate = lower.field(offset_of!(Call, position) + 8 * axis);
@@ -168,12 +188,23 @@ fn build(lower: &mut Lower, intervals: &[Summarised], table: &Dense, misere: boo
     lower.f.def_var(own_stamp, stamp);
     lower.f.def_var(windows, zero);
     solving.set_value(lower, if is_scored { i32::MIN } else { no_move });
-    if lower.statements(&program.guard, solving) && lower.statements(&program.body, solving) {
-        lower.jump(done);
+    let body = lower.f.create_block();
+    if lower.statements(&program.guard, solving) {
+        for guard in ends.iter().flatten().filter(|_| !intervals.is_empty()) {
+            let next = lower.f.create_block();
+            Scope::default().require(lower, guard, next);
+            lower.jump(body);
+            lower.f.switch_to_block(next);
+        }
+        intervals.iter().filter(|_| ends.is_some()).for_each(|each| each.emit(lower, solving));
+        lower.enter(body);
+        if lower.statements(&program.body, solving) {
+            lower.jump(done);
+        }
     }
 
     lower.f.switch_to_block(done);
-    intervals.iter().for_each(|interval| interval.emit(lower, solving));
+    intervals.iter().filter(|_| ends.is_none()).for_each(|each| each.emit(lower, solving));
     if is_scored {
         let best = lower.f.use_var(value);
         lower.jump_when(IntCC::NotEqual, best, i32::MIN.into(), write);

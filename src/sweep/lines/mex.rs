@@ -1,10 +1,14 @@
 //! The Grundy values along a line, as a bitset, with a count of each once cells leave the window.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use multiversion::multiversion;
 
 use super::{Reader, Unsolved, Window};
 
 const LANES: usize = 8;
+/// How many cells ahead a line is fetched into the cache.
+const AHEAD: usize = 4;
 /// Levels of the index of full words. The last is scanned, at a word for 2²⁴ values.
 const LEVELS: usize = 3;
 
@@ -48,6 +52,7 @@ impl Values {
     }
 
     /// Leaves only cells to add after the last.
+    #[inline(always)]
     fn slide(&mut self, window: Window, reader: &mut Reader) -> Result<(), Unsolved> {
         let (Window { first, last, step }, old) = (window, self.covered);
         let leaving = (first - old.first).max(0) + (old.last - last).max(0);
@@ -71,6 +76,7 @@ impl Values {
         Ok(())
     }
 
+    #[cold]
     fn clear(&mut self, needs_counts: bool, reader: &mut Reader) {
         if let Some(counts) = &mut self.counts {
             let blocks = counts.of_value.chunks_mut(64).zip(&self.words);
@@ -199,38 +205,77 @@ pub fn mex(
     (seen, stamp): (&[u64], u64),
     reader: &mut Reader,
 ) -> Result<usize, Unsolved> {
-    let mut word = 0;
+    let mut full = 0;
     for &(line, window) in windows {
         lines[line].cover(window, reader)?;
-        word = word.max(lines[line].full);
+        full = full.max(lines[line].full);
     }
+    let (lines, first) = (&*lines, full / LANES);
+    let vectors = |&(line, _): &(usize, Window)| lines[line].words.as_chunks().0;
+    let is_seen = |value: usize| seen.get(value) == Some(&stamp);
+    let least = match (windows, union.words.as_chunks().0) {
+        ([one], []) => scan([vectors(one)].into_iter(), first, is_seen),
+        ([a, b], []) => scan([vectors(a), vectors(b)].into_iter(), first, is_seen),
+        ([a, b, c], []) => scan([vectors(a), vectors(b), vectors(c)].into_iter(), first, is_seen),
+        (_, union) => scan(windows.iter().map(vectors).chain([union]), first, is_seen),
+    };
+    reader.cells_read += least / (64 * LANES) - first;
+    if least >= 64 * LANES {
+        windows.iter().for_each(|&window| fetch_ahead(lines, window, first, least, reader));
+    }
+    Ok(least)
+}
+
+#[inline(always)]
+fn scan<'a>(
+    lines: impl Iterator<Item = &'a [[u64; LANES]]> + Clone,
+    mut vector: usize,
+    is_seen: impl Fn(usize) -> bool,
+) -> usize {
     loop {
-        let word_of = |words: &[u64]| words.get(word).copied().unwrap_or(0);
-        let mut bits = word_of(&union.words);
-        for &(line, _) in windows {
-            bits |= word_of(&lines[line].words);
+        let mut all = [0; LANES];
+        for line in lines.clone() {
+            let words = line.get(vector).unwrap_or(&[0; LANES]);
+            all = std::array::from_fn(|lane| all[lane] | words[lane]);
         }
-        while bits != u64::MAX {
-            let value = 64 * word + bits.trailing_ones() as usize;
-            if seen.get(value) != Some(&stamp) {
-                return Ok(value);
-            }
-            bits |= bits + 1;
-        }
-        let (mut vector, mut wanted) = ((word + 1) / LANES, u32::MAX << ((word + 1) % LANES));
-        word = loop {
-            let mut all = union.words.as_chunks().0.get(vector).copied().unwrap_or([0; LANES]);
-            for &(line, _) in windows {
-                if let Some(words) = lines[line].words.as_chunks::<LANES>().0.get(vector) {
-                    all = std::array::from_fn(|lane| all[lane] | words[lane]);
+        let mut open = (0..LANES).fold(0, |open, i| open | u32::from(all[i] != u64::MAX) << i);
+        while open != 0 {
+            let lane = open.trailing_zeros() as usize % LANES;
+            let mut bits = all[lane];
+            while bits != u64::MAX {
+                let value = 64 * (LANES * vector + lane) + bits.trailing_ones() as usize;
+                if !is_seen(value) {
+                    return value;
                 }
+                bits |= bits + 1;
             }
-            let open = (0..LANES).fold(0, |open, i| open | u32::from(all[i] != u64::MAX) << i);
-            if open & wanted != 0 {
-                break LANES * vector + (open & wanted).trailing_zeros() as usize;
-            }
-            (vector, wanted) = (vector + 1, u32::MAX);
-            reader.cells_read += 1;
-        };
+            open &= open - 1;
+        }
+        vector += 1;
+    }
+}
+
+/// Neighbouring cells tend to have neighbouring lines and like values. Long bitsets lie far apart,
+/// so the processor cannot foresee that.
+#[inline(always)]
+fn fetch_ahead(
+    lines: &[Values],
+    (line, window): (usize, Window),
+    first: usize,
+    least: usize,
+    reader: &Reader,
+) {
+    let (Some(later), Some(code)) =
+        (lines.get(line + AHEAD), reader.codes.get(window.last as usize + AHEAD))
+    else {
+        return;
+    };
+    for word in [code.load(Relaxed) as usize / 64, LANES * first, least / 64] {
+        let _address = later.words.as_ptr().wrapping_add(word);
+        // SAFETY: a prefetch reads nothing and cannot fault, whatever the address.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0);
+        }
     }
 }
