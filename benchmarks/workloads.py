@@ -94,6 +94,8 @@ SHAPES = {
     "transfer": (2, 1),
     "pe260_sorted": (2, 3),  # 121,060 rows of 24 bytes at 1,000: about 3 bytes times its square
     "wythoff_grundy": (2, 8),
+    "queen_remote": (2, 8),
+    "window_grundy": (1, 8),
     "splitting": (1, 8),
     "remote_1d": (1, 8),
     "remote_2d": (2, 8),

@@ -102,6 +102,33 @@ u64 wythoff_grundy(int n) {  // a bitset of the values on each line
     }
     return sum;
 }
+u64 queen_remote(int n) {  // on each line, the quickest loss and the slowest of all
+    struct Line { int quickest = 1 << 20, longest = -1; };
+    vector<uint16_t> r(size_t(n) * n); vector<Line> columns(n), diagonals(2 * n); u64 sum = 0;
+    for (int a = 0; a < n; a++) {
+        Line row;
+        for (int b = 0; b < n; b++) {
+            Line &c = columns[b], &d = diagonals[b - a + n];
+            int quickest = min({row.quickest, c.quickest, d.quickest});
+            int v = 1 + (quickest < 1 << 20 ? quickest : max({row.longest, c.longest, d.longest}));
+            for (Line *l : {&row, &c, &d}) { l->longest = max(l->longest, v); if (v % 2 == 0) l->quickest = min(l->quickest, v); }
+            sum += r[size_t(a) * n + b] = v;
+        }
+    }
+    return sum;
+}
+u64 window_grundy(int n) {  // a count of each value in the window, and a bitset of those present
+    vector<uint16_t> g(n); vector<int> count(1 << 16); vector<u64> present(1 << 10); u64 sum = 0;
+    for (int a = 1, root = 1, first = 0; a < n; a++) {
+        root += (root + 1) * (root + 1) <= a;
+        count[g[a - 1]]++, present[g[a - 1] / 64] |= 1ull << g[a - 1] % 64;
+        for (; first < a - root; first++) if (!--count[g[first]]) present[g[first] / 64] ^= 1ull << g[first] % 64;
+        int i = 0;
+        while (!~present[i]) i++;
+        sum += g[a] = 64 * i + __builtin_ctzll(~present[i]);
+    }
+    return sum;
+}
 u64 splitting(int n) {
     vector<int> g(n), seen(1 << 16, -1); u64 sum = 0;
     for (int a = 0; a < n; a++) {
@@ -284,6 +311,8 @@ u64 run(string name, int given) {
     if (name == "transfer") return transfer(size(12000));
     if (name == "pe260_sorted") return pe260(size(1000));
     if (name == "wythoff_grundy") return wythoff_grundy(size(3000));
+    if (name == "queen_remote") return queen_remote(size(6000));
+    if (name == "window_grundy") return window_grundy(size(30000000));
     if (name == "splitting") return splitting(size(30000));
     if (name == "remote_1d") return remote_1d(size(2500000));
     if (name == "remote_2d") return remote_2d(size(7000));

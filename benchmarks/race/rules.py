@@ -104,6 +104,26 @@ def wythoff_grundy(size=3000):
 
 
 @work("table")
+def queen_remote(size=6000):
+    def rule(a, b):
+        for k in range(1, max(a, b) + 1):
+            for x, y in (a - k, b), (a, b - k), (a - k, b - k):
+                if x >= 0 and y >= 0:
+                    yield x, y
+
+    return int(game(rule).remoteness(range(size), range(size)).sum())
+
+
+@work("table")
+def window_grundy(size=30_000_000):
+    def rule(n):  # Take up to the square root.
+        for k in range(1, math.isqrt(n) + 1):
+            yield n - k
+
+    return int(game(rule).grundy(range(size)).sum())
+
+
+@work("table")
 def splitting(size=30_000):
     def rule(n):  # Knock down 2 or 7 adjacent pins.
         for take in (2, 7):

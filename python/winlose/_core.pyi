@@ -27,7 +27,7 @@ __all__ = [
     "interpret_table",
 ]
 
-_Route: TypeAlias = list[tuple[str, bool, str]]
+_Route: TypeAlias = list[tuple[str, bool, str] | int]
 _OnDeepLine: TypeAlias = Callable[[list[list[int]], int], None] | None
 _Job: TypeAlias = tuple[
     int, int, Callable[[int, int, float], None], str | None, _Route, _OnDeepLine
