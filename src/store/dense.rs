@@ -124,6 +124,11 @@ impl Dense {
         self.view()
     }
 
+    /// The codes of a table whose cells have four bytes.
+    pub fn wide_codes(&self) -> Option<&[AtomicI32]> {
+        self.width().filter(|width| width.bytes == 4).map(|_| self.view())
+    }
+
     pub fn cells_mut<T: Cell>(&mut self) -> &mut [T] {
         assert!(self.width().is_some_and(|width| width.bytes == size_of::<T>()));
         bytemuck::cast_slice_mut(&mut self.memory)

@@ -3,6 +3,7 @@
 pub mod dense;
 pub mod heap;
 pub mod lanes;
+pub mod lines;
 pub mod ranked;
 pub mod rays;
 pub mod rows;
