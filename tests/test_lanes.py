@@ -74,6 +74,27 @@ def test_random_plain_moves(first):
     assert sum(agreements(*random_case(seed)) for seed in range(first, first + 30)) > 30
 
 
+def leaping_case(seed):
+    """Moves lower a weighted sum, and go both ways along each axis. Some overshoot the end."""
+    pick = random.Random(seed)
+    u, v = pick.choice([1, -1]), pick.choice([1, -1, 2, -2])
+    steps = [(dx, dy) for dx in (-20, -2, -1, 0, 1, 3, 25) for dy in (-19, -1, 0, 1, 2, 30)]
+    steps = pick.sample([(dx, dy) for dx, dy in steps if u * dx + v * dy < 0], 4)
+    end = pick.choice(["None", "wl.LOSS", "wl.WIN", "wl.WIN if a % 3 == 0 else wl.LOSS"])
+    lines = ["def rule(a, b, t):", f"if not (-3 <= a < 40 and 0 <= b < 50): return {end}"]
+    for dx, dy in steps:
+        test = pick.choice(TESTS).format(x=pick.choice("ab"), y=pick.choice("abt"))
+        lines += [f"if {test}: yield a + {dx}, b + {dy}, {pick.choice(['t', '1 - t', '0'])}"]
+    source = "\n    ".join(lines)
+    space = defined(f"import winlose as wl\nT = [3, 1, 40, 2, 7]\n{source}\n", f"<leaps {seed}>")
+    game = wl.game(space["rule"], misere=pick.random() < 0.3)
+    return game, [range(pick.choice([-5, 4]), 42), range(45), range(2)], source
+
+
+def test_random_leaps():
+    assert sum(agreements(*leaping_case(seed)) for seed in range(25)) > 25
+
+
 def test_rules_in_any_spelling():
     cases = [Spelt(seed) for seed in range(40)]
     assert sum(agreements(c.game(), [range(1, 12)] * len(c.axes), c.source) for c in cases) > 10
@@ -86,6 +107,35 @@ def exam(a, b):
     if a + b >= 150:
         return wl.LOSS
     yield from [(a + 1, b), (2 * a, b), (a, b + 1), (a, 2 * b)]
+
+
+def overshoot(a, b):
+    if a + b >= 140:
+        return wl.LOSS if (a + b) % 3 or a > 200 else wl.WIN
+    yield from [(a + 2, b), (3 * a, b), (a, b + a % 5 + 1), (a + b, 2 * b)]
+
+
+def falls_off(a, b):
+    if min(a, b) > 0:
+        yield from [(a - 25, b), (a, b - 1 - 40 * (a % 2))]
+
+
+def knight(x, y):
+    for dx, dy in [(-2, 1), (-2, -1), (1, -2), (-1, -2)]:
+        if x + dx >= 0 and y + dy >= 0:
+            yield x + dx, y + dy
+
+
+def climbing_knight(x, y):
+    if x + y >= 150:
+        return wl.LOSS
+    yield from [(p, q) for p, q in [(x + 2, y - 1), (x - 1, y + 2), (x + 30, y)] if min(p, q) > -9]
+
+
+def swap(mine, theirs):
+    if mine:
+        yield theirs, mine - 1
+        yield theirs, mine // 2
 
 
 def ends(i, j):
@@ -114,7 +164,13 @@ def many_values(a, b):
 
 @pytest.mark.parametrize(
     ("rule", "valid"),
-    [(exam, None), (ends, None), (sorted_heaps, lambda a, b: a <= b), (many_values, None)],
+    [
+        *((rule, None) for rule in [exam, falls_off, knight, swap, ends, many_values]),
+        (overshoot, None),
+        (climbing_knight, None),
+        (knight, lambda x, y: (x + 2 * y) % 7 != 0),
+        (sorted_heaps, lambda a, b: a <= b),
+    ],
 )
 def test_kinds_of_rule(rule, valid):
     assert agreements(wl.game(rule, valid=valid), [range(1, 70)] * 2, rule.__name__) == 3

@@ -4,7 +4,6 @@ use super::Offer::{Costs, Declines, Unsuited};
 use super::{Cost, Method, Offer, Request};
 use crate::budget::Meter;
 use crate::stop::{Result, Stop};
-use crate::structure::{Space, volume};
 use crate::sweep::lanes::Rule;
 
 pub struct Lanes;
@@ -31,22 +30,18 @@ impl Method for Lanes {
         if !shape.families.is_whole() {
             return Ok(Declines("some move or result is not plain arithmetic"));
         }
-        let (Some(closure), Some(order)) = (&shape.closure, &shape.order) else {
-            return Ok(Declines("no order of rows puts every move first"));
-        };
-        let room = meter.budget.bytes_left() / 2;
-        let Some(cells) = volume(&closure.bounds).filter(|&cells| cells <= room) else {
-            return Ok(Declines("its table would not fit in memory"));
-        };
-        let rule = match Rule::new(&shape.families, closure, Space::new(&closure.bounds, order, 1))
-        {
+        let (_, asked) = request.asked.as_ref().expect("it has a shape");
+        let rule = match Rule::new(&shape, asked, meter.budget.bytes_left() / 2) {
             Ok(rule) => rule,
             Err(why) => return Ok(Declines(why)),
         };
+        let cells = rule.cells();
         let cost = Cost::of(cells, rule.nanos());
         let run = move |request: &mut Request, meter: &mut Meter| {
             let moves = rule.moves();
-            let table = match rule.sweep(kind, request.query.misere, meter) {
+            let (misere, threads) = (request.query.misere, meter.budget.threads());
+            let sweep = || rule.sweep(kind, misere, meter);
+            let table = match request.buffer.readied_during(threads, sweep) {
                 Ok(Some(table)) => request.query.memos.keep(table),
                 Ok(None) | Err(Stop::Memory) => {
                     request.note(Self.name(), false, "some position has no value that fits in it");

@@ -3,6 +3,9 @@
 use std::mem::take;
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 
 use super::{Grid, Run};
 use crate::budget::Meter;
@@ -60,6 +63,24 @@ impl<'a> Buffer<'a> {
             Cells::Words(words) => Cells::Words(words),
         };
         Buffer { first: self.first, values, gaps: self.gaps.as_deref_mut() }
+    }
+
+    /// While this thread works, a spare one faults in the pages of the answers, which can take as
+    /// long. Bytes are left alone: beside a table of bytes they would double the memory in use.
+    pub fn readied_during<T>(&mut self, threads: usize, work: impl FnOnce() -> T) -> T {
+        let words = match &mut self.values {
+            Cells::Words(words) if threads > 1 && words.len() >= 1 << 19 => words,
+            _ => return work(),
+        };
+        let is_over = &AtomicBool::new(false);
+        thread::scope(|scope| {
+            let pages = words.iter_mut().step_by(512).take_while(|_| !is_over.load(Relaxed));
+            // If no thread can be had, the pages are faulted in when they are written.
+            let _ = thread::Builder::new().spawn_scoped(scope, || pages.for_each(|word| *word = 0));
+            let result = work();
+            is_over.store(true, Relaxed);
+            result
+        })
     }
 
     /// Splits off up to `count` cells from the front.

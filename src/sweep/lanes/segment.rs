@@ -8,8 +8,8 @@ use std::ops::Range;
 use num_traits::Zero;
 
 use super::fold::Fold;
-use super::terms::Line;
-use super::{Rule, SEGMENT};
+use super::terms::{Line, Terms};
+use super::{Ends, Rule, SEGMENT};
 use crate::vector::vectorised;
 
 /// A move by less than this is left to the serial pass.
@@ -157,11 +157,13 @@ impl<F: Fold> Segment<F> {
         cells: &mut [F::Cell],
         origin: usize,
     ) -> Result<(), Halt> {
-        let live = self.write_ends(rule, &mut cells[origin..])?;
+        let live = rule.terms.span(&rule.limits, &(0..rule.terms.length()));
+        let live = self.write_ends(&mut rule.terms, &rule.ends, live, &mut cells[origin..])?;
         if live.is_empty() {
             return Ok(());
         }
         self.joined[live.clone()].fill(self.fold.none());
+        self.fold_exits(rule, &live)?;
         (self.near.start, self.near.count, self.near.is_needed) = (live.start, 0, false);
         let mut waiting = std::mem::take(&mut self.waiting);
         waiting.clear();
@@ -183,15 +185,20 @@ impl<F: Fold> Segment<F> {
     }
 
     /// Gives the places that are left, among which more cells may have been written.
-    fn write_ends(&mut self, rule: &mut Rule, cells: &mut [F::Cell]) -> Result<Range<usize>, Halt> {
-        let mut live = rule.terms.span(&rule.limits, &(0..rule.terms.length()));
-        for (guard, &code) in rule.ends.iter().map(|end| &end.0).zip(&self.ends) {
-            let places = rule.terms.span(&guard.linear, &live);
+    fn write_ends(
+        &mut self,
+        terms: &mut Terms,
+        ends: &Ends,
+        mut live: Range<usize>,
+        cells: &mut [F::Cell],
+    ) -> Result<Range<usize>, Halt> {
+        for (guard, code) in ends.iter().map(|end| (&end.0, self.ends[end.1])) {
+            let places = terms.span(&guard.linear, &live);
             if places.is_empty() {
                 continue;
             }
             let mask = &mut self.masks[0];
-            rule.terms.mask(&guard.others, mask);
+            terms.mask(&guard.others, mask);
             let pairs = cells[places.clone()].iter_mut().zip(&mask[places.clone()]);
             let is_met = vectorised(
                 #[inline(always)]
@@ -213,6 +220,33 @@ impl<F: Fold> Segment<F> {
             }
         }
         Ok(live)
+    }
+
+    fn fold_exits(&mut self, rule: &mut Rule, live: &Range<usize>) -> Result<(), Halt> {
+        for (guard, ends) in &rule.exits {
+            let places = rule.terms.span(&guard.linear, live);
+            if places.is_empty() {
+                continue;
+            }
+            let mut children = std::mem::take(&mut self.children);
+            children[places.clone()].fill(Zero::zero());
+            self.write_ends(&mut rule.terms, ends, places.clone(), &mut children)?;
+            rule.terms.mask(&guard.others, &mut self.masks[0]);
+            let (fold, no_move) = (self.fold, self.no_move);
+            let moves = children[places.clone()].iter().zip(&self.masks[0][places.clone()]);
+            let joined = self.joined[places].iter_mut();
+            vectorised(
+                #[inline(always)]
+                move || {
+                    for (all, (&child, &holds)) in joined.zip(moves) {
+                        let code = if child.is_zero() { no_move } else { child };
+                        *all = fold.join(*all, fold.only_if(holds, fold.offer(code)));
+                    }
+                },
+            );
+            self.children = children;
+        }
+        Ok(())
     }
 
     /// Folds in as much of a move as the solved cells allow. Gives it back if it goes in blocks.
