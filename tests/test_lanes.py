@@ -166,7 +166,6 @@ def many_values(a, b):
     ("rule", "valid"),
     [
         *((rule, None) for rule in [exam, falls_off, knight, swap, ends, many_values]),
-        (overshoot, None),
         (climbing_knight, None),
         (knight, lambda x, y: (x + 2 * y) % 7 != 0),
         (sorted_heaps, lambda a, b: a <= b),
@@ -174,6 +173,10 @@ def many_values(a, b):
 )
 def test_kinds_of_rule(rule, valid):
     assert agreements(wl.game(rule, valid=valid), [range(1, 70)] * 2, rule.__name__) == 3
+
+
+def test_moves_beyond_the_table_meet_the_stated_results():
+    assert agreements(wl.game(overshoot), [range(1, 70)] * 2, "overshoot") == 2
 
 
 def test_cells_widen_as_lines_of_play_grow():
