@@ -164,6 +164,9 @@ pub struct Meter<'a> {
     watched: Instant,
     alone_until: Option<Instant>,
     steps_left: Option<i64>,
+    /// What is left of [`Meter::take_turn`].
+    turn_left: i64,
+    watcher_failed: bool,
     next_depth: usize,
 }
 
@@ -176,6 +179,8 @@ impl<'a> Meter<'a> {
             watched: Instant::now(),
             alone_until: None,
             steps_left: None,
+            turn_left: i64::MAX,
+            watcher_failed: false,
             next_depth: FIRST_DEPTH,
         }
     }
@@ -213,6 +218,7 @@ impl<'a> Meter<'a> {
     fn check(&mut self) -> Result<()> {
         self.budget.steps.fetch_add((FUEL - self.fuel) as u64, Relaxed);
         self.steps_left = self.steps_left.map(|left| left - (FUEL - self.fuel));
+        self.turn_left -= FUEL - self.fuel;
         self.fuel = FUEL;
         if self.budget.stop.load(Relaxed) {
             return Err(Stop::Cancelled);
@@ -229,10 +235,30 @@ impl<'a> Meter<'a> {
         {
             let Budget { cells, steps, swept, .. } = self.budget;
             let swept = swept.load(Relaxed) as f64 / (1u64 << 40) as f64;
-            watcher(Progress { cells: cells.load(Relaxed), steps: steps.load(Relaxed), swept })?;
+            watcher(Progress { cells: cells.load(Relaxed), steps: steps.load(Relaxed), swept })
+                .inspect_err(|_| self.watcher_failed = true)?;
             self.watched = Instant::now();
         }
-        Ok(())
+        if self.turn_left < 0 { Err(Stop::Outgrown) } else { Ok(()) }
+    }
+
+    /// Whether the meter ended the work with this stop, and not the work itself.
+    pub fn has_caused(&self, stop: &Stop) -> bool {
+        self.watcher_failed || matches!(stop, Stop::Cancelled | Stop::Outgrown)
+    }
+
+    /// Runs `work` for about `steps`, inside any trial. `None` means that it was cut short.
+    pub fn take_turn<T>(
+        &mut self,
+        steps: usize,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.turn_left = steps.try_into().unwrap_or(i64::MAX);
+        let result = work(self);
+        match (result, std::mem::replace(&mut self.turn_left, i64::MAX)) {
+            (Err(Stop::Outgrown), ..0) => Ok(None),
+            (other, _) => other.map(Some),
+        }
     }
 
     /// Runs `work` on this thread alone, for a millisecond. `None` means that it was cut short.

@@ -130,6 +130,50 @@ impl KeyWriter {
     }
 }
 
+/// The bits of a key that fit one word of a memo, beside an outcome.
+const ONE_WORD: usize = 56;
+
+/// A key for the first `count` of these integers, the others being zero. Its lowest bits tell its
+/// form: equal fields in one word; each integer after its length, in two; or a [`KeyWriter`]'s.
+#[inline(always)]
+pub fn key_of_words<const W: usize>(integers: &[i64; W], count: usize) -> Key {
+    const WIDTHS: [u8; 64] = {
+        let (mut widths, mut count) = ([0; 64], 1);
+        while count < 64 {
+            widths[count] = ((ONE_WORD - 1) / count) as u8;
+            count += 1;
+        }
+        widths
+    };
+    let width = WIDTHS[count];
+    if integers.iter().fold(0, |all, x| all | x) >> width == 0 {
+        let fields = integers.iter().rev().fold(0, |word, &x| word << width | x as u64);
+        return Key::from_buf_and_len([fields << 1, 0], 1);
+    }
+    let (mut bits, mut used) = (0b01u128, 2);
+    for (index, &x) in integers[..count].iter().enumerate() {
+        let folded = (x << 1 ^ x >> 63) as u64;
+        let length = 64 - folded.leading_zeros();
+        if length == 64 || used + 6 + length > 128 {
+            return long_key(&integers[..count]);
+        }
+        // The last integer ends where the key does, and needs no length.
+        let field = u128::from(folded);
+        bits |= if index + 1 == count { field } else { field << 6 | u128::from(length) } << used;
+        used += 6 + length;
+    }
+    let words = [bits as u64, (bits >> 64) as u64];
+    Key::from_buf_and_len(words, 1 + usize::from(words[1] != 0))
+}
+
+#[inline(never)]
+fn long_key(integers: &[i64]) -> Key {
+    let mut key = KeyWriter::default();
+    key.bits(0b11, 2);
+    integers.iter().for_each(|&x| key.int(x));
+    key.finish()
+}
+
 /// Takes the vector by value, so that a writer can live in registers.
 #[cold]
 fn spill(mut words: Vec<u64>, word: u64) -> Vec<u64> {
@@ -161,6 +205,21 @@ mod tests {
                 writer.int(-1);
                 let expected = int_code(value).map(|(_, width)| (value, width));
                 assert_eq!(leading_int(writer.finish()[0] as u32), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn words_at_every_width_get_distinct_keys() {
+        let edges = [0, 1, 13, 17, 18, 19, 36, 54, 55, 61, 62].map(|bits| 1i64 << bits);
+        let near = edges.into_iter().flat_map(|e| [e - 1, e, -e, -e - 1]);
+        let values: HashSet<i64> = near.chain([i64::MIN, i64::MAX]).collect();
+        let mut keys = HashSet::new();
+        for &a in &values {
+            for &b in &values {
+                for &c in &values {
+                    assert!(keys.insert(key_of_words(&[a, b, c, 0], 3)), "{a} {b} {c}");
+                }
             }
         }
     }

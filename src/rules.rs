@@ -1,7 +1,7 @@
 //! All that a search knows about a game.
 
 use crate::budget::Meter;
-use crate::stop::Result;
+use crate::stop::{Result, Stop};
 
 /// The most moves that a search reads from one position.
 pub const MAX_MOVES: u32 = 20_000_000;
@@ -35,7 +35,8 @@ pub trait Rules {
     /// How far the moves of one position have been read.
     type Moves;
 
-    /// False promises that no line of play repeats a position, which saves looking for loops.
+    /// False promises that no line of play repeats a position, which saves looking for loops,
+    /// and that the moves come in a good order, which the search then keeps to.
     const MAY_LOOP: bool;
 
     /// Words that identify the position. Equivalent positions may share them, and keys that
@@ -52,6 +53,43 @@ pub trait Rules {
         moves: &mut Self::Moves,
         meter: &mut Meter,
     ) -> Result<Step<Self::Position>>;
+
+    /// Adds up to `most` plain moves to `found`, from `moves` that are yet unread. Gives the step of
+    /// another kind that ended them, if one did. [`Rules::next`] goes on from there.
+    fn read_ahead(
+        &self,
+        from: &Self::Position,
+        moves: &mut Self::Moves,
+        (found, most): (&mut Vec<Self::Position>, usize),
+        meter: &mut Meter,
+    ) -> Result<Option<Step<Self::Position>>> {
+        read_one_by_one(self, from, moves, (found, most), meter)
+    }
+
+    /// The first step of a position in which nobody moves.
+    fn ending(
+        &self,
+        position: &Self::Position,
+        meter: &mut Meter,
+    ) -> Result<Option<Step<Self::Position>>> {
+        let first = self.next(position, &mut self.moves(position)?, meter)?;
+        Ok(Some(first).filter(|step| !matches!(step, Step::Move(_) | Step::Split(_))))
+    }
+
+    /// A number that one move, made in different positions, tends to change by the same amount.
+    /// The search learns by those amounts which moves to try first.
+    fn digest(&self, position: &Self::Position) -> u64 {
+        match self.coordinates(position) {
+            Some(at) => at.as_ref().iter().fold(0, |sum, &x| sum.wrapping_add(x as u64)),
+            None => self.key(position).as_ref().iter().fold(0, |sum, &x| sum.wrapping_add(x)),
+        }
+    }
+
+    /// Whether an error of the rules ends the question even where it arose in work that the
+    /// question may not need, as Ctrl-C does.
+    fn is_interrupt(&self, _stop: &Stop) -> bool {
+        false
+    }
 
     /// The position as integers, if a dense table may hold it. Surplus ones are ignored.
     fn coordinates(&self, _position: &Self::Position) -> Option<impl AsRef<[i64]>> {
@@ -72,4 +110,21 @@ pub trait Rules {
     fn heap_bytes(&self, _position: &Self::Position) -> usize {
         0
     }
+}
+
+/// [`Rules::read_ahead`] for rules that have no quicker way.
+pub fn read_one_by_one<R: Rules + ?Sized>(
+    rules: &R,
+    from: &R::Position,
+    moves: &mut R::Moves,
+    (found, most): (&mut Vec<R::Position>, usize),
+    meter: &mut Meter,
+) -> Result<Option<Step<R::Position>>> {
+    for _ in 0..most {
+        match rules.next(from, moves, meter)? {
+            Step::Move(to) => found.push(to),
+            other => return Ok(Some(other)),
+        }
+    }
+    Ok(None)
 }

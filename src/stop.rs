@@ -7,6 +7,8 @@ pub enum Stop {
     Cancelled,
     /// A trial has lasted long enough to be worth more threads, or another method.
     Outgrown,
+    /// A search that hoped for neither a loop nor a bound has met one, and must start again.
+    Tangled,
     /// The rules cannot go on in machine words; slower and more general ones must take over.
     Overflow,
     Memory,

@@ -3,7 +3,8 @@
 //! It keeps no state between batches: it starts again and skips what was read. Batches grow
 //! geometrically, so that costs a constant factor.
 
-use std::mem::offset_of;
+use std::mem::{MaybeUninit, offset_of};
+use std::ops::Range;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -157,8 +158,33 @@ impl Lister {
         batch: &mut [i64],
         meter: &mut Meter,
     ) -> Result<(usize, Option<Ending>)> {
+        self.list_between(position, skip, batch.as_mut_ptr_range(), meter)
+    }
+
+    /// Lists the first moves into memory that need not be cleared, and gives the words written.
+    #[inline]
+    pub fn list_first<'b>(
+        &self,
+        position: &[i64],
+        batch: &'b mut [MaybeUninit<i64>],
+        meter: &mut Meter,
+    ) -> Result<(&'b [i64], Option<Ending>)> {
+        let Range { start, end } = batch.as_mut_ptr_range();
+        let (written, ending) = self.list_between(position, 0, start.cast()..end.cast(), meter)?;
+        // SAFETY: the code has written every word from the start of the batch up to its cursor.
+        Ok((unsafe { std::slice::from_raw_parts(start.cast(), written) }, ending))
+    }
+
+    /// The pointers are the ends of a slice that the caller may write.
+    #[inline(always)]
+    fn list_between(
+        &self,
+        position: &[i64],
+        skip: i64,
+        Range { start, end }: Range<*mut i64>,
+        meter: &mut Meter,
+    ) -> Result<(usize, Option<Ending>)> {
         assert!(position.len() >= self.0.program.arity);
-        let std::ops::Range { start, end } = batch.as_mut_ptr_range();
         let position = position.as_ptr();
         let mut call = Call {
             position,

@@ -1,5 +1,6 @@
 //! A compiled rule as the searches see it.
 
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -8,13 +9,15 @@ use super::ir::Ending;
 use super::lister::{Lister, PLAIN_MOVE};
 use crate::budget::Meter;
 use crate::fork::Lazy;
-use crate::key::KeyWriter;
-use crate::rules::{MAX_MOVES, Rules, Step};
+use crate::key::key_of_words;
+use crate::rules::{MAX_MOVES, Rules, Step, read_one_by_one};
 use crate::stop::{Result, Stop};
 
 /// Words in a first batch, which lies in the search's own frame.
 const FIRST_BATCH: usize = 12;
 const LARGEST_BATCH: usize = 1 << 21;
+/// Words that are read ahead in one call, onto the machine's stack.
+const AHEAD: usize = 384;
 
 /// Positions are `W` words, of which the program's arity are used.
 pub struct Compiled<const W: usize> {
@@ -80,8 +83,15 @@ impl<const W: usize> Compiled<W> {
         batch: &mut [i64],
         meter: &mut Meter,
     ) -> Result<(usize, Option<Ending>)> {
-        let lister = self.lister.get_or_init(|| Lister::new(&self.program).ok());
-        lister.as_ref().ok_or(Stop::Overflow)?.list(position, skip, batch, meter)
+        self.lister()?.list(position, skip, batch, meter)
+    }
+
+    #[inline(always)]
+    fn lister(&self) -> Result<&Lister> {
+        match self.lister.get_or_init(|| Lister::new(&self.program).ok()) {
+            Some(lister) => Ok(lister),
+            None => Err(Stop::Overflow),
+        }
     }
 
     pub fn is_possible(&self, position: &[i64], meter: &mut Meter) -> Result<bool> {
@@ -122,6 +132,17 @@ impl<const W: usize> Compiled<W> {
     }
 }
 
+/// What a search reads where a listing has ended so.
+#[inline(always)]
+pub fn last_step<P>(ending: Ending) -> Result<Step<P>> {
+    match ending {
+        Ending::Done => Ok(Step::End),
+        Ending::Stated(result) => Ok(Step::Stated(result)),
+        Ending::Beyond => Ok(Step::Beyond),
+        Ending::Fail | Ending::Impossible => Err(Stop::Overflow),
+    }
+}
+
 impl<const W: usize> Rules for Compiled<W> {
     type Position = [i64; W];
     type Moves = Batch;
@@ -129,11 +150,7 @@ impl<const W: usize> Rules for Compiled<W> {
 
     #[inline(always)]
     fn key<'a>(&self, position: &'a [i64; W]) -> impl AsRef<[u64]> + use<'a, W> {
-        let mut key = KeyWriter::default();
-        for &coordinate in &position[..self.arity] {
-            key.int(coordinate);
-        }
-        key.finish()
+        key_of_words(position, self.arity)
     }
 
     #[inline(always)]
@@ -157,10 +174,7 @@ impl<const W: usize> Rules for Compiled<W> {
         while batch.read == batch.written {
             match batch.ending {
                 None => self.refill(from, batch, meter)?,
-                Some(Ending::Done) => return Ok(Step::End),
-                Some(Ending::Stated(result)) => return Ok(Step::Stated(result)),
-                Some(Ending::Beyond) => return Ok(Step::Beyond),
-                Some(Ending::Fail | Ending::Impossible) => return Err(Stop::Overflow),
+                Some(ending) => return last_step(ending),
             }
         }
         let (arity, read) = (self.arity, batch.read as usize);
@@ -174,6 +188,33 @@ impl<const W: usize> Rules for Compiled<W> {
         batch.read += (1 + parts * arity) as u32;
         batch.moves_read += 1;
         Ok(step)
+    }
+
+    #[inline(always)]
+    fn read_ahead(
+        &self,
+        from: &[i64; W],
+        batch: &mut Batch,
+        (found, most): (&mut Vec<[i64; W]>, usize),
+        meter: &mut Meter,
+    ) -> Result<Option<Step<[i64; W]>>> {
+        if self.splits {
+            return read_one_by_one(self, from, batch, (found, most), meter);
+        }
+        let mut room = [MaybeUninit::uninit(); AHEAD];
+        let room = &mut room[..AHEAD.min(most * self.longest)];
+        let (mut words, ending) = self.lister()?.list_first(from, room, meter)?;
+        while let Some((record, rest)) = words.split_at_checked(self.longest) {
+            found.push(self.position(&record[1..]));
+            (words, batch.moves_read) = (rest, batch.moves_read + 1);
+        }
+        ending.map(last_step).transpose()
+    }
+
+    /// With no room for a move, the listing pauses at the first.
+    #[inline(always)]
+    fn ending(&self, position: &[i64; W], meter: &mut Meter) -> Result<Option<Step<[i64; W]>>> {
+        self.list(position, 0, &mut [], meter)?.1.map(last_step).transpose()
     }
 
     /// A share of the small batches, which are not counted one by one.

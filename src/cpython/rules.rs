@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::types::iterator::PySendResult;
 use pyo3::types::{PyDict, PyIterator, PyNone, PyString, PyTuple, PyType};
@@ -288,6 +289,11 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
             meter.tick(1)?;
         }
         Err(Stop::Moves)
+    }
+
+    fn is_interrupt(&self, stop: &Stop) -> bool {
+        let is_ordinary = |error: &PyErr| error.is_instance_of::<PyException>(self.numbered.py());
+        matches!(stop, Stop::Foreign(error) if !error.downcast_ref().is_some_and(is_ordinary))
     }
 
     fn heap_bytes(&self, position: &Position<'py>) -> usize {

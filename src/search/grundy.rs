@@ -1,6 +1,6 @@
 //! Grundy values by depth-first search.
 
-use super::stack::{Shared, Stack};
+use super::stack::{Claims, MAX_DEPTH, Shared, Stack, VENTURED_DEPTH};
 use crate::budget::Meter;
 use crate::rules::{Outcome, Rules, Step};
 use crate::stop::{NoGrundy, Result, Stop};
@@ -32,6 +32,7 @@ pub struct GrundySearch<'a, R: Rules> {
     pub stack: Stack<'a, R, Tally<R::Position>>,
     memo: MemoView<'a>,
     misere: bool,
+    claims: Option<&'a Claims>,
     /// The position that closed a loop.
     pub repeated: Option<R::Position>,
 }
@@ -39,7 +40,13 @@ pub struct GrundySearch<'a, R: Rules> {
 impl<'a, R: Rules> GrundySearch<'a, R> {
     pub fn new(shared: Shared<'a, R>, query: Query<'a>) -> Self {
         let (memo, misere) = (MemoView::new(query.memos, &Kind::of::<Grundy>()), query.misere);
-        Self { stack: Stack::new(shared), memo, misere, repeated: None }
+        Self { stack: Stack::new(shared), memo, misere, claims: shared.2, repeated: None }
+    }
+
+    /// Forgets the line of play that led to an error.
+    pub fn clear(&mut self) {
+        self.stack.start(false, None, MAX_DEPTH);
+        self.repeated = None;
     }
 
     /// The value of a sum of positions.
@@ -56,7 +63,7 @@ impl<'a, R: Rules> GrundySearch<'a, R> {
     fn recall(&mut self, position: &R::Position) -> Result<Option<Nimber>> {
         let rules = self.stack.rules;
         let known = self.memo.recall::<Grundy, R>(rules, position);
-        if R::MAY_LOOP
+        if self.stack.tracks_loops()
             && known.is_none()
             && self.stack.open.find(rules.key(position).as_ref()).is_some()
         {
@@ -71,6 +78,23 @@ impl<'a, R: Rules> GrundySearch<'a, R> {
         if let Some(value) = self.recall(&root)? {
             return Ok(value);
         }
+        if R::MAY_LOOP && self.claims.is_some() {
+            self.stack.start(false, self.claims, VENTURED_DEPTH);
+            return self.search(root, meter);
+        }
+        self.stack.start(false, self.claims, MAX_DEPTH);
+        match self.search(root.clone(), meter) {
+            // The open set finds where the loop first closes.
+            Err(Stop::Tangled | Stop::Memory) if self.stack.has_looped() => {
+                self.stack.start(true, None, MAX_DEPTH);
+                self.search(root, meter)
+            }
+            other => other,
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, root: R::Position, meter: &mut Meter) -> Result<Nimber> {
         self.stack.enter(root, Tally::new())?;
         loop {
             if let Some(part) = self.stack.top().tally.parts.pop() {
@@ -109,7 +133,7 @@ impl<'a, R: Rules> GrundySearch<'a, R> {
                 meter.budget,
             )?;
             self.stack.leave();
-            if R::MAY_LOOP {
+            if self.stack.tracks_loops() {
                 self.stack.open.pop();
             }
             if self.stack.is_empty() {

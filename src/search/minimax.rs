@@ -1,20 +1,26 @@
-//! Negamax values by depth-first search, which stops reading moves once one settles the
-//! position. Loops are gathered into strongly connected components, as in Tarjan's algorithm, and
-//! each is handed to retrograde analysis when the search leaves it.
+//! Negamax values by depth-first search, which stops reading moves once one settles the position.
+//!
+//! Until a loop or a bound is met, it prunes by alpha-beta. After that, loops are gathered into
+//! strongly connected components, as in Tarjan's algorithm, and each is handed to retrograde
+//! analysis when the search leaves it.
 
+use super::ahead::Ahead;
 use super::grundy::GrundySearch;
 use super::retrograde::Components;
-use super::stack::{Frame, Shared, Stack};
+use super::stack::{Claims, Frame, MAX_DEPTH, Shared, Stack, VENTURED_DEPTH};
 use crate::budget::Meter;
 use crate::rules::{Outcome, Rules, Step};
 use crate::stop::{Result, Stop};
 use crate::store::{MemoView, Query};
-use crate::value::{Backup, Negamax, Span, Value};
+use crate::value::{Backup, Negamax, Span, Value, Window};
 
 #[derive(Clone, Copy)]
 pub struct Tally {
-    /// Over the moves whose values are final.
+    /// Over the moves that do not wait.
     span: Span,
+    window: Window,
+    /// What the memo knew of the position.
+    known: (i32, i32),
     /// Some move leads to an open position.
     waiting: bool,
     /// The position's number in the open set, and the least number known to be reachable from it.
@@ -22,11 +28,30 @@ pub struct Tally {
     reach: u32,
 }
 
+/// How a search goes through the moves.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// In the rule's order, reading a move only when it is needed. It stops as `Outgrown` once it
+    /// has entered this many positions.
+    Plain(usize),
+    /// Like that to the end, but passing over what was found hastily.
+    Orderly,
+    /// Looking ahead, and in the order that it has learnt.
+    Eager,
+    /// Only for a win that can be seen in lines of this even number of positions.
+    Near(usize),
+}
+
 pub struct Minimax<'a, R: Rules> {
     pub stack: Stack<'a, R, Tally>,
+    pub sums: GrundySearch<'a, R>,
+    pub memo: MemoView<'a>,
+    pub claims: Option<&'a Claims>,
     components: Components<'a>,
-    memo: MemoView<'a>,
+    ahead: Ahead<'a, R::Position>,
     misere: bool,
+    style: Style,
+    entered: usize,
 }
 
 /// The values that this search computes.
@@ -43,13 +68,45 @@ impl<V: Value<Known = Span, Fold = Span>> Scored for V {}
 
 impl<'a, R: Rules> Minimax<'a, R> {
     pub fn new(shared: Shared<'a, R>, query: Query<'a>) -> Self {
-        let (memo, misere) = (MemoView::new(query.memos, query.question.kind), query.misere);
-        Self { stack: Stack::new(shared), components: Components::new(shared.1), memo, misere }
+        let (_, budget, claims) = shared;
+        Self {
+            stack: Stack::new(shared),
+            sums: GrundySearch::new(shared, query),
+            memo: MemoView::new(query.memos, query.question.kind),
+            claims,
+            components: Components::new(budget),
+            ahead: Ahead::new(budget, claims.map(|claims| claims.history.clone())),
+            misere: query.misere,
+            style: Style::Orderly,
+            entered: 0,
+        }
     }
 
     #[inline(always)]
-    fn recall<V: Scored>(&mut self, position: &R::Position) -> Option<Span> {
-        self.memo.recall::<V, R>(self.stack.rules, position)
+    fn is_eager(&self) -> bool {
+        R::MAY_LOOP && self.style == Style::Eager
+    }
+
+    #[inline(always)]
+    fn horizon(&self) -> Option<usize> {
+        if let (true, Style::Near(depth)) = (R::MAY_LOOP, self.style) { Some(depth) } else { None }
+    }
+
+    #[inline(always)]
+    fn prunes<V: Scored>(&self) -> bool {
+        V::PRUNES && !self.stack.tracks_loops()
+    }
+
+    /// What the memo knows, as far as this search can use it.
+    #[inline(always)]
+    fn recall<V: Scored>(&mut self, position: &R::Position) -> Span {
+        let is_usable = |span: &Span| match R::MAY_LOOP {
+            true if span.is_cut => !self.stack.tracks_loops(),
+            true => !(span.hasty && self.style == Style::Orderly),
+            false => true,
+        };
+        let known = self.memo.recall::<V, R>(self.stack.rules, position);
+        known.filter(is_usable).unwrap_or(V::SCORES.unknown())
     }
 
     /// Whether the position's first move is known to win. When a parent's own first move has
@@ -64,7 +121,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
             return Ok(false);
         };
         Ok(if rules.worth_keeping(&reply) {
-            self.recall::<V>(&reply).is_some_and(|span| span.high < 0)
+            self.recall::<V>(&reply).high < 0
         } else {
             !self.misere
                 && matches!(rules.next(&reply, &mut rules.moves(&reply)?, meter)?, Step::End)
@@ -72,23 +129,51 @@ impl<'a, R: Rules> Minimax<'a, R> {
     }
 
     #[inline(always)]
-    fn new_tally(&self) -> Tally {
-        let number = self.stack.open.len();
-        Tally { span: Span::default(), waiting: false, number, reach: number }
+    fn new_tally(&self, window: Window, known: Span) -> Tally {
+        let (number, window) = (self.stack.open.len(), window.within(known));
+        let (span, known) = (Span::default(), (known.low, known.high));
+        Tally { span, window, known, waiting: false, number, reach: number }
     }
 
-    pub fn solve<V: Scored>(
+    /// The window for the position after the next move.
+    #[inline(always)]
+    fn next_window<V: Scored>(&mut self) -> Window {
+        if !self.prunes::<V>() {
+            return V::SCORES.whole_window();
+        }
+        let tally = &self.stack.top().tally;
+        tally.window.after_move(tally.span.low)
+    }
+
+    /// A span that suffices for the window, unless the style is `Near`.
+    #[inline(never)]
+    pub fn search<V: Scored>(
         &mut self,
-        root: R::Position,
-        sums: &mut GrundySearch<R>,
+        root: &R::Position,
+        window: Window,
+        style: Style,
         meter: &mut Meter,
     ) -> Result<Span> {
-        if let Some(span) = self.recall::<V>(&root) {
-            return Ok(span);
+        (self.style, self.entered) = (style, 0);
+        let tracks_loops = self.horizon().is_none() && self.memo.is_tangled();
+        let claims = self.claims.filter(|_| !R::MAY_LOOP || style == Style::Eager);
+        let is_venture = R::MAY_LOOP && (self.claims.is_some() || style == Style::Eager);
+        if !self.stack.is_empty() {
+            self.sums.clear();
+            self.components.clear();
         }
-        self.stack.enter(root, self.new_tally())?;
+        self.stack.start(tracks_loops, claims, if is_venture { VENTURED_DEPTH } else { MAX_DEPTH });
+        let window = if self.prunes::<V>() { window } else { V::SCORES.whole_window() };
+        let known = self.recall::<V>(root);
+        if known.suffices(window) {
+            return Ok(known);
+        }
+        if tracks_loops && self.claims.is_some() {
+            return Err(Stop::Tangled);
+        }
+        self.stack.enter(root.clone(), self.new_tally(window, known))?;
         loop {
-            if self.read_move::<V>(sums, meter)? {
+            if self.read_move::<V>(meter)? {
                 continue;
             }
             // A value that settles the parent is passed straight on.
@@ -100,69 +185,158 @@ impl<'a, R: Rules> Minimax<'a, R> {
                 }
                 let parent = &mut self.stack.top().tally;
                 parent.reach = parent.reach.min(tally.reach);
-                match value {
-                    Some(span) => {
-                        V::SCORES.require_room(span)?;
-                        V::fold(&mut parent.span, span);
-                    }
-                    None => self.wait_for(tally.number)?,
-                }
-                if !V::is_settled(&self.stack.top().tally.span) {
+                let needs_more = match value {
+                    Some(span) => self.fold::<V>(span)?,
+                    None => self.wait_for(tally.number).map(|()| true)?,
+                };
+                if needs_more {
                     break;
                 }
             }
         }
     }
 
-    /// Reads one move at the end of the stack. False when that position needs no more.
+    /// Counts a move from the end of the stack. False when that position needs no more.
     #[inline(always)]
-    fn read_move<V: Scored>(
-        &mut self,
-        sums: &mut GrundySearch<R>,
-        meter: &mut Meter,
-    ) -> Result<bool> {
-        if !V::IS_SIGN {
-            self.stack.expect_to_read_all()?;
-        }
-        let child = match self.stack.next(meter)? {
-            Step::Move(child) if self.is_refuted::<V>(&child, meter)? => Span::exact(V::SCORES.top),
-            Step::Move(child) => match self.recall::<V>(&child) {
-                Some(span) => span,
-                None => return self.descend(child).map(|()| true),
-            },
-            Step::Split(_) if !V::IS_SIGN => return Err(Stop::TimedSum),
-            Step::Split(parts) => sums.solve_sum(parts, meter)?.outcomes(),
-            Step::End => {
-                let tally = &mut self.stack.top().tally;
-                if tally.span.low == Span::default().low && !tally.waiting {
-                    tally.span = V::at_end(Outcome::Loss, self.misere)?;
-                }
-                return Ok(false);
-            }
-            Step::Stated(result) => {
-                self.stack.top().tally.span = V::at_end(result, self.misere)?;
-                return Ok(false);
-            }
-            Step::Beyond => {
-                self.stack.top().tally.span =
-                    Span { low: -V::SCORES.top, ..Span::exact(V::SCORES.top) };
-                return Ok(false);
-            }
-        };
+    fn fold<V: Scored>(&mut self, child: Span) -> Result<bool> {
         V::SCORES.require_room(child)?;
-        let span = &mut self.stack.top().tally.span;
+        let (prunes, horizon) = (self.prunes::<V>(), self.horizon());
+        if prunes && child.low < child.high && !child.is_cut && horizon.is_none() {
+            return Err(Stop::Tangled);
+        }
+        let is_defence = horizon.is_some() && self.stack.depth().is_multiple_of(2);
+        let Tally { span, window, .. } = &mut self.stack.top().tally;
         V::fold(span, child);
+        // To a search for a near win, any defence that may hold is enough.
+        if prunes && (span.low >= window.beta || is_defence && span.high > window.alpha) {
+            span.high = V::SCORES.top;
+            return Ok(false);
+        }
         Ok(!V::is_settled(span))
     }
 
+    /// The value of a position whose first step is no move.
     #[inline(always)]
-    fn descend(&mut self, child: R::Position) -> Result<()> {
-        if R::MAY_LOOP
+    fn at_end<V: Scored>(&self, step: &Step<R::Position>) -> Result<Span> {
+        match *step {
+            Step::Stated(result) => V::at_end(result, self.misere),
+            Step::Beyond if self.prunes::<V>() && self.horizon().is_none() => Err(Stop::Tangled),
+            Step::Beyond => Ok(Span::between(-V::SCORES.top, V::SCORES.top)),
+            _ => V::at_end(Outcome::Loss, self.misere),
+        }
+    }
+
+    /// Reads one move at the end of the stack. False when that position needs no more.
+    #[inline(always)]
+    fn read_move<V: Scored>(&mut self, meter: &mut Meter) -> Result<bool> {
+        if !V::IS_SIGN {
+            self.stack.expect_to_read_all()?;
+        }
+        if self.is_eager() {
+            let depth = self.stack.depth();
+            if self.stack.top().read == 0 && !self.look_ahead::<V>(meter)? {
+                return Ok(false);
+            }
+            if let Some(child) = self.ahead.next(depth) {
+                self.stack.top().read += 1;
+                return self.try_move::<V>(child);
+            }
+        }
+        match self.stack.next(meter)? {
+            Step::Move(child) if self.is_refuted::<V>(&child, meter)? => {
+                self.fold::<V>(Span::exact(V::SCORES.top))
+            }
+            Step::Move(child) => self.try_move::<V>(child),
+            other => self.take_step::<V>(other, meter),
+        }
+    }
+
+    /// Takes a step that is no plain move.
+    #[inline(always)]
+    fn take_step<V: Scored>(&mut self, step: Step<R::Position>, meter: &mut Meter) -> Result<bool> {
+        let Tally { span, waiting, .. } = self.stack.top().tally;
+        match step {
+            Step::Split(_) if !V::IS_SIGN => return Err(Stop::TimedSum),
+            Step::Split(parts) => {
+                let sum = self.sums.solve_sum(parts, meter)?;
+                return self.fold::<V>(sum.outcomes());
+            }
+            Step::End if span.low != Span::default().low || waiting => {}
+            _ => self.stack.top().tally.span = self.at_end::<V>(&step)?,
+        }
+        Ok(false)
+    }
+
+    #[inline(always)]
+    fn try_move<V: Scored>(&mut self, child: R::Position) -> Result<bool> {
+        let (known, window) = (self.recall::<V>(&child), self.next_window::<V>());
+        if known.suffices(window) || self.horizon() == Some(self.stack.depth()) {
+            return self.fold::<V>(known);
+        }
+        if self.stack.tracks_loops()
             && let Some(number) = self.stack.open.find(self.stack.rules.key(&child).as_ref())
         {
-            return self.wait_for(number);
+            return self.wait_for(number).map(|()| true);
         }
-        self.stack.follow(child, self.new_tally())
+        if R::MAY_LOOP {
+            self.entered += 1;
+            if self.style == Style::Plain(self.entered) {
+                return Err(Stop::Outgrown);
+            }
+        }
+        self.stack.follow(child, self.new_tally(window, known)).map(|()| true)
+    }
+
+    /// Reads the first moves of a new position, counts those whose values are at hand, and puts the
+    /// others in order. False when the position needs no more.
+    #[inline(never)]
+    fn look_ahead<V: Scored>(&mut self, meter: &mut Meter) -> Result<bool> {
+        let (rules, depth) = (self.stack.rules, self.stack.depth());
+        let top = self.stack.top();
+        let Some((mut children, most)) = self.ahead.open(depth, rules.digest(&top.position)) else {
+            return Ok(true);
+        };
+        let last = rules.read_ahead(&top.position, &mut top.moves, (&mut children, most), meter)?;
+        top.exhausted = matches!(last, Some(Step::End));
+        self.ahead.cover(depth, children.len() * rules.heap_bytes(&top.position))?;
+        meter.tick(1 + children.len())?;
+        for child in &children {
+            self.memo.prefetch::<V>(rules.key(child).as_ref());
+        }
+        let mut needs_more = true;
+        if self.ahead.peeks(depth, children.len()) {
+            // The memo's slots arrive meanwhile.
+            for (index, child) in children.iter().enumerate() {
+                if let Some(step) = rules.ending(child, meter)? {
+                    needs_more = self.fold::<V>(self.at_end::<V>(&step)?)?;
+                    self.ahead.peeked(depth, index, !needs_more);
+                    if !needs_more {
+                        break;
+                    }
+                }
+            }
+        }
+        for (index, child) in children.iter().enumerate() {
+            if !needs_more {
+                break;
+            }
+            if self.ahead.has_ended(depth, index) {
+                continue;
+            }
+            let known = self.recall::<V>(child);
+            if !known.suffices(self.next_window::<V>()) {
+                self.ahead.add(depth, index, rules.digest(child));
+            } else if !self.fold::<V>(known)? {
+                self.ahead.settled_by_memo(depth, index);
+                needs_more = false;
+            }
+        }
+        self.ahead.keep(depth, children);
+        match last {
+            Some(Step::End) | None => Ok(needs_more),
+            Some(step) => Ok(needs_more && self.take_step::<V>(step, meter)?),
+        }
+        .inspect(|_| self.stack.top().read = 1)
     }
 
     /// Notes a move from the end of the stack to the open position `number`.
@@ -177,25 +351,36 @@ impl<'a, R: Rules> Minimax<'a, R> {
     /// Stores what is known of the position that has just been read. `None` if its value must wait.
     #[inline(always)]
     fn close<V: Scored>(&mut self, meter: &mut Meter) -> Result<Option<Span>> {
-        let rules = self.stack.rules;
-        let Frame { ref position, tally, read, .. } = *self.stack.top();
-        let is_final = !tally.waiting || V::is_settled(&tally.span);
+        let (rules, prunes, depth) = (self.stack.rules, self.prunes::<V>(), self.stack.depth());
+        let is_hasty = self.is_eager() || self.horizon().is_some();
+        let Frame { tally, read, .. } = *self.stack.top();
+        let mut span = tally.span;
+        if self.is_eager() {
+            self.ahead.close(depth, span.low >= tally.window.beta || V::is_settled(&span));
+        }
+        if prunes {
+            (span.low, span.high) = (span.low.max(tally.known.0), span.high.min(tally.known.1));
+            span.is_cut = span.low < span.high;
+        }
+        span.hasty = R::MAY_LOOP && (span.hasty || is_hasty) && (span.low > 0 || span.high < 0);
+        let is_final = !tally.waiting || V::is_settled(&span);
         // A position that its first move settles takes one more lookup to solve again, and leaving
         // these out more than halves the memo. Rules that may loop are users', and slow to read.
         let is_obvious = !R::MAY_LOOP && read == 1;
-        if is_final && !is_obvious {
-            self.memo.remember::<V, R>(rules, position, tally.span, meter.budget)?;
+        let is_news = !span.is_cut || (span.low, span.high) != tally.known;
+        if is_final && is_news && !is_obvious {
+            self.memo.remember::<V, R>(rules, &self.stack.top().position, span, meter.budget)?;
         }
-        if !R::MAY_LOOP {
-            return Ok(Some(tally.span));
+        if !self.stack.tracks_loops() {
+            return Ok(Some(span));
         }
         if !tally.waiting && tally.number + 1 == self.stack.open.len() {
             self.stack.open.pop();
-            return Ok(Some(tally.span));
+            return Ok(Some(span));
         }
-        self.components.add_position(tally.number, tally.span)?;
+        self.components.add_position(tally.number, span)?;
         if tally.reach < tally.number {
-            return Ok(is_final.then_some(tally.span));
+            return Ok(is_final.then_some(span));
         }
         let spans = self.components.solve_from(tally.number, V::SCORES, meter)?;
         for span in spans.iter().rev() {

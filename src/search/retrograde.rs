@@ -20,6 +20,11 @@ impl<'a> Components<'a> {
         Self { positions: Vec::new(), moves: Vec::new(), lease: Lease::new(budget) }
     }
 
+    pub fn clear(&mut self) {
+        self.positions.clear();
+        self.moves.clear();
+    }
+
     fn cover(&mut self) -> Result<()> {
         self.lease.cover(size_of_val(&self.positions[..]) + size_of_val(&self.moves[..]))
     }

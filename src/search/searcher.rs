@@ -3,9 +3,8 @@
 use std::marker::PhantomData;
 
 use super::LineOfPlay;
-use super::grundy::GrundySearch;
-use super::minimax::Minimax;
 use super::stack::Shared;
+use super::turns::Turns;
 use crate::budget::{Meter, spawn};
 use crate::rules::Rules;
 use crate::stop::Result;
@@ -18,8 +17,7 @@ type Solve<R> = fn(&mut Searcher<R>, <R as Rules>::Position, &mut Meter) -> Resu
 pub struct Searcher<'a, R: Rules> {
     question: usize,
     solve: Solve<R>,
-    minimax: Minimax<'a, R>,
-    sums: GrundySearch<'a, R>,
+    turns: Turns<'a, R>,
 }
 
 struct ChooseSolve<R>(PhantomData<R>);
@@ -29,13 +27,13 @@ impl<R: Rules> Task for ChooseSolve<R> {
 
     fn negamax<V: Value<Known = Span, Fold = Span>>(self) -> Solve<R> {
         |this, position, meter| {
-            Ok(V::answer(this.question, this.minimax.solve::<V>(position, &mut this.sums, meter)?))
+            Ok(V::answer(this.question, this.turns.solve::<V>(position, meter)?))
         }
     }
 
     fn mex<V: Value<Known = Nimber, Fold = Mex>>(self) -> Solve<R> {
         |this, position, meter| {
-            Ok(V::answer(this.question, this.sums.solve_sum([position], meter)?))
+            Ok(V::answer(this.question, this.turns.minimax.sums.solve_sum([position], meter)?))
         }
     }
 }
@@ -45,8 +43,7 @@ impl<'a, R: Rules> Searcher<'a, R> {
         Self {
             question: query.question.index,
             solve: query.question.kind.dispatch(ChooseSolve(PhantomData)),
-            minimax: Minimax::new(shared, query),
-            sums: GrundySearch::new(shared, query),
+            turns: Turns::new(shared, query),
         }
     }
 
@@ -61,7 +58,8 @@ impl<'a, R: Rules> Searcher<'a, R> {
     where
         R: Rules<Position: Send, Moves: Send> + 'static,
     {
-        let frames = (self.minimax.stack.into_heavy_frames(), self.sums.stack.into_heavy_frames());
+        let minimax = self.turns.minimax;
+        let frames = (minimax.stack.into_heavy_frames(), minimax.sums.stack.into_heavy_frames());
         if !matches!(frames, (None, None)) {
             let _ = spawn(Box::new(move || drop(frames)));
         }
@@ -69,9 +67,10 @@ impl<'a, R: Rules> Searcher<'a, R> {
 
     /// The line of play that led to the last error.
     pub fn line_of_play(&self) -> LineOfPlay<R::Position> {
-        let (mut whole, rest) = (self.minimax.stack.line_of_play(), self.sums.stack.line_of_play());
-        whole.length += rest.length + usize::from(self.sums.repeated.is_some());
-        whole.line.extend(rest.line.into_iter().chain(self.sums.repeated.clone()));
+        let (minimax, sums) = (&self.turns.minimax, &self.turns.minimax.sums);
+        let (mut whole, rest) = (minimax.stack.line_of_play(), sums.stack.line_of_play());
+        whole.length += rest.length + usize::from(sums.repeated.is_some());
+        whole.line.extend(rest.line.into_iter().chain(sums.repeated.clone()));
         whole
     }
 }

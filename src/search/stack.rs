@@ -1,7 +1,9 @@
 //! The line of play that a depth-first search is following, with the limits on it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::ahead::History;
 use super::open_set::OpenSet;
 use crate::budget::{Budget, Lease, Meter, try_push};
 use crate::key::hash;
@@ -10,22 +12,29 @@ use crate::stop::{Result, Stop};
 
 /// The longest line of play that a search follows.
 pub const MAX_DEPTH: usize = 16_000_000;
+/// A search that leaves the order of a user's rule gives up at this depth: it may be on an endless
+/// line that the rule's own order avoids.
+pub const VENTURED_DEPTH: usize = 1024;
 /// Threads divide the work only this near the root, where subtrees are large.
 const SHARED_DEPTH: usize = 12;
 
 /// Lets threads that search one position take different branches: a thread postpones a move that
 /// another is already examining (ABDADA, J.-C. Weill, 1996). A lost claim only costs time.
-pub struct Claims([AtomicU64; 1024]);
+pub struct Claims {
+    codes: [AtomicU64; 1024],
+    /// Shared, since threads that disagree on the best move would each prove their own.
+    pub history: Arc<History>,
+}
 
 impl Default for Claims {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| 0.into()))
+        Self { codes: std::array::from_fn(|_| 0.into()), history: Arc::default() }
     }
 }
 
 impl Claims {
     fn slot(&self, code: u64) -> &AtomicU64 {
-        &self.0[code as usize % self.0.len()]
+        &self.codes[code as usize % self.codes.len()]
     }
 }
 
@@ -46,9 +55,11 @@ impl<P> LineOfPlay<P> {
 
 pub struct Frame<R: Rules, T> {
     pub position: R::Position,
-    moves: R::Moves,
+    pub moves: R::Moves,
     pub read: u32,
-    exhausted: bool,
+    pub exhausted: bool,
+    /// Only postponed moves are left.
+    is_resuming: bool,
     pub tally: T,
 }
 
@@ -58,6 +69,11 @@ pub type Shared<'a, R> = (&'a R, &'a Budget, Option<&'a Claims>);
 pub struct Stack<'a, R: Rules, T> {
     pub rules: &'a R,
     pub open: OpenSet,
+    /// Whether positions are entered in `open`. If not, a loop stops the search as `Tangled`.
+    tracks_loops: bool,
+    /// The depth at which the line is next searched for a loop, or found too long.
+    checked_depth: usize,
+    max_depth: usize,
     frames: Vec<Frame<R, T>>,
     claims: Option<&'a Claims>,
     /// Moves left for later, each with the depth that it was read at.
@@ -72,11 +88,55 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
             rules,
             open: OpenSet::default(),
             frames: Vec::new(),
-            claims: claims.filter(|_| !R::MAY_LOOP),
+            tracks_loops: false,
+            checked_depth: 0,
+            max_depth: MAX_DEPTH,
+            claims,
             postponed: Vec::new(),
             heap_bytes: 0,
             lease: Lease::new(budget),
         }
+    }
+
+    /// Readies the stack for a search, whatever an earlier one has left.
+    #[inline]
+    pub fn start(&mut self, tracks_loops: bool, claims: Option<&'a Claims>, max_depth: usize) {
+        while !self.is_empty() {
+            self.leave();
+        }
+        if self.open.len() > 0 {
+            self.open = OpenSet::default();
+        }
+        (self.tracks_loops, self.claims) = (tracks_loops, claims);
+        (self.checked_depth, self.max_depth) = (4, max_depth);
+    }
+
+    #[inline(always)]
+    pub fn tracks_loops(&self) -> bool {
+        R::MAY_LOOP && self.tracks_loops
+    }
+
+    #[inline(always)]
+    pub fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// A search that keeps no open set runs round a loop for ever, so it is enough to look at the
+    /// end of the line each time that its length doubles.
+    pub fn has_looped(&self) -> bool {
+        let Some((last, earlier)) = self.frames.split_last() else { return false };
+        let key = self.rules.key(&last.position);
+        let is_same = |frame: &Frame<R, T>| self.rules.key(&frame.position).as_ref() == key.as_ref();
+        R::MAY_LOOP && !self.tracks_loops && earlier.iter().rev().any(is_same)
+    }
+
+    #[cold]
+    fn check_depth(&mut self) -> Result<()> {
+        if R::MAY_LOOP && self.has_looped() {
+            return Err(Stop::Tangled);
+        }
+        self.checked_depth = self.max_depth.min(2 * self.depth());
+        if self.depth() < self.max_depth { Ok(()) } else { Err(Stop::Depth) }
     }
 
     #[inline(always)]
@@ -101,7 +161,7 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
     #[inline(always)]
     pub fn follow(&mut self, position: R::Position, tally: T) -> Result<()> {
         if let Some(claims) = self.claims_here()
-            && self.frames.last().is_some_and(|top| top.read > 1 && !top.exhausted)
+            && self.frames.last().is_some_and(|top| top.read > 1 && !top.is_resuming)
         {
             let code = self.code(&position);
             if claims.slot(code).load(Relaxed) == code {
@@ -111,29 +171,30 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
         self.enter(position, tally)
     }
 
-    /// Makes `position` the end of the line. Where play may loop, the caller closes it in `open`.
+    /// Makes `position` the end of the line. If loops are tracked, the caller closes it in `open`.
     #[inline(always)]
     pub fn enter(&mut self, position: R::Position, tally: T) -> Result<()> {
-        if self.frames.len() >= MAX_DEPTH {
-            return Err(Stop::Depth);
+        if self.frames.len() >= self.checked_depth {
+            self.check_depth()?;
         }
         if let Some(claims) = self.claims_here() {
             let code = self.code(&position);
             claims.slot(code).store(code, Relaxed);
         }
         let mut bytes = (self.frames.len() + 1) * size_of::<Frame<R, T>>();
-        if R::MAY_LOOP {
+        if self.tracks_loops() {
             self.open.push(self.rules.key(&position).as_ref())?;
             bytes += self.open.bytes();
         }
-        self.heap_bytes += self.rules.heap_bytes(&position);
-        self.lease.cover(bytes + self.heap_bytes)?;
+        let heap_bytes = self.heap_bytes + self.rules.heap_bytes(&position);
+        self.lease.cover(bytes + heap_bytes)?;
         let moves = self.rules.moves(&position)?;
         if self.frames.len() == self.frames.capacity() {
             self.frames.try_reserve(1).map_err(|_| Stop::Memory)?;
         }
+        self.heap_bytes = heap_bytes;
         // Builds the frame in place, where `push` would copy it.
-        let frame = Frame { position, moves, read: 0, exhausted: false, tally };
+        let frame = Frame { position, moves, read: 0, exhausted: false, is_resuming: false, tally };
         self.frames.extend(std::iter::once(frame));
         Ok(())
     }
@@ -165,6 +226,7 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
                 step => return Ok(step),
             }
         }
+        top.is_resuming = true;
         let postponed = self.postponed.pop_if(|(at, _)| *at == depth);
         Ok(postponed.map_or(Step::End, |(_, position)| Step::Move(position)))
     }

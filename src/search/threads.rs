@@ -55,10 +55,6 @@ impl<'a, R: Rules<Position: Send + Sync, Moves: Send> + Sync + 'static> Search<'
         let search = |claims: Option<&Claims>, meter: &mut Meter| {
             self.answer(&mut None, (meter.budget, claims), position.clone(), meter)
         };
-        // Where play may loop, threads cannot put moves off, and would all follow the same line.
-        if R::MAY_LOOP {
-            return search(None, meter);
-        }
         if let Some(answer) = meter.try_alone(|meter| search(None, meter))? {
             return Ok(answer);
         }
@@ -69,6 +65,11 @@ impl<'a, R: Rules<Position: Send + Sync, Moves: Send> + Sync + 'static> Search<'
         });
         match (race, answer.into_inner()) {
             (Err(Stop::Cancelled), Some(answer)) => Ok(answer),
+            // Threads cannot share a loop, and may have strayed where the rule's order does not go.
+            (Err(stop), _) if R::MAY_LOOP && !meter.has_caused(&stop) => {
+                self.line_of_play();
+                search(None, meter)
+            }
             (race, _) => Err(race.expect_err("the first to finish cancels the rest")),
         }
     }

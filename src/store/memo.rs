@@ -1,8 +1,8 @@
 //! What has been solved: hash tables that threads and questions share.
 //!
-//! Only final values are stored, so a search that stops halfway leaves the memo valid.
+//! Only true values and true bounds are stored, so a search that stops halfway leaves the memo valid.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::slots::{FILLED, Padded, Slots, hash_unpadded};
@@ -81,6 +81,8 @@ struct Memo {
     dense: Mutex<Option<Arc<Dense>>>,
     demand: Mutex<Demand>,
     bytes: AtomicUsize,
+    /// A search has met a loop or a bound.
+    is_tangled: AtomicBool,
 }
 
 impl Default for Memo {
@@ -90,6 +92,7 @@ impl Default for Memo {
             dense: None.into(),
             demand: Mutex::default(),
             bytes: 0.into(),
+            is_tangled: false.into(),
         }
     }
 }
@@ -128,9 +131,46 @@ const fn key_mask<V: Value>() -> u64 {
     (1 << (63 - V::BITS)) - 1
 }
 
+#[inline(always)]
+fn value_in<V: Value>(last_word: u64) -> V::Known {
+    V::decode((last_word & !FILLED) >> (63 - V::BITS))
+}
+
+#[inline(always)]
+fn value_bits<V: Value>(value: V::Known) -> u64 {
+    V::encode(value) << (63 - V::BITS)
+}
+
 impl<'a> MemoView<'a> {
     pub fn new(memos: &'a Memos, kind: &Kind) -> Self {
         Self { memo: &memos.0[kind.index()], tables: Vec::new(), dense: memos.dense(kind) }
+    }
+
+    pub fn is_tangled(&self) -> bool {
+        self.memo.is_tangled.load(Relaxed)
+    }
+
+    pub fn set_tangled(&self) {
+        self.memo.is_tangled.store(true, Relaxed);
+    }
+
+    /// Whether the dense table has a cell for the position.
+    #[inline(always)]
+    pub fn has_cell<R: Rules>(&self, rules: &R, position: &R::Position) -> bool {
+        self.dense.as_ref().is_some_and(|table| {
+            rules.coordinates(position).is_some_and(|at| table.space.cell(at.as_ref()).is_some())
+        })
+    }
+
+    /// Readies the cache for a [`MemoView::recall`] that is soon to come.
+    #[inline(always)]
+    pub fn prefetch<V: Value>(&self, key: &[u64]) {
+        Self::locate(
+            key,
+            key_mask::<V>(),
+            #[inline(always)]
+            |index, key| self.current(index).map(|table| table.prefetch(key)),
+        );
     }
 
     #[inline(always)]
@@ -221,7 +261,7 @@ impl<'a> MemoView<'a> {
             [a, b] if b <= key_mask::<V>() => self.find(&[a, b], key_mask::<V>()),
             _ => self.find_long(key, key_mask::<V>()),
         }?;
-        Some(V::decode((last & !FILLED) >> (63 - V::BITS)))
+        Some(value_in::<V>(last))
     }
 
     #[inline(never)]
@@ -252,13 +292,14 @@ impl<'a> MemoView<'a> {
         value: V::Known,
         budget: &Budget,
     ) -> Result<()> {
-        let (value, mask) = (V::encode(value) << (63 - V::BITS), key_mask::<V>());
+        let (value, mask) = (value_bits::<V>(value), key_mask::<V>());
+        let merge = |old, new| value_bits::<V>(V::merge(value_in::<V>(old), value_in::<V>(new)));
         Self::locate(
             key,
             mask,
             #[inline(always)]
             |index, key| {
-                while !self.current(index).is_some_and(|table| table.insert(key, mask, value)) {
+                while !self.current(index).is_some_and(|table| table.insert(key, mask, value, merge)) {
                     self.grow(index, key.width, mask, budget)?;
                 }
                 Ok(())

@@ -1,7 +1,7 @@
 //! One open-addressing hash table that threads read and write without locks.
 //!
-//! A slot holds a key, padded with zeros, and a value in the top bits of its last word. It is
-//! written once. With hashbrown behind locks, two threads are slower than one.
+//! A slot holds a key, padded with zeros, and a value in the top bits of its last word. The key
+//! is written once. With hashbrown behind locks, two threads are slower than one.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
@@ -87,25 +87,40 @@ impl Slots {
         None
     }
 
-    /// Adds the key unless it is there. False if the table must grow first.
+    /// Starts to bring the key's slot into the cache.
     #[inline(always)]
-    pub fn insert(&self, key: Padded, key_mask: u64, value: u64) -> bool {
-        // A large table counts a sample of its keys, which keeps threads off the counter.
-        let weight = if self.capacity < 2048 { 1 } else { 8 };
-        if (key.hash >> 48).is_multiple_of(weight)
-            && self.filled.0.fetch_add(weight as usize, Relaxed) >= self.capacity / 4 * 3
-        {
-            return false;
+    pub fn prefetch(&self, key: Padded) {
+        let _slot = self.slot(key.hash, 0, key.width).as_ptr();
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch changes nothing, and every x86-64 processor has the instruction.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_slot.cast(), std::arch::x86_64::_MM_HINT_T0);
         }
+    }
+
+    /// Adds the key, or gives it the value that `merge` makes of its slot's last word. False if the
+    /// table must grow first.
+    #[inline(always)]
+    pub fn insert(&self, key: Padded, key_mask: u64, value: u64, merge: fn(u64, u64) -> u64) -> bool {
         for probe in 0..MAX_PROBES {
             let slot = self.slot(key.hash, probe, key.width);
             let last = &slot[key.width - 1];
             let found = last.load(Acquire);
             if Self::holds(slot, found, key, key_mask) {
+                // If another thread is first, what it knows is just as true.
+                let merged = key.last | merge(found, value) | FILLED;
+                let _ = last.compare_exchange(found, merged, Release, Relaxed);
                 return true;
             }
             if found != 0 {
                 continue;
+            }
+            // A large table counts a sample of its keys, which keeps threads off the counter.
+            let weight = if self.capacity < 2048 { 1 } else { 8 };
+            if (key.hash >> 48).is_multiple_of(weight)
+                && self.filled.0.fetch_add(weight as usize, Relaxed) >= self.capacity / 4 * 3
+            {
+                return false;
             }
             // One word needs no claim: if two threads race, an entry is lost and solved again.
             if key.width == 1 || last.compare_exchange(0, CLAIMED, Relaxed, Relaxed).is_ok() {

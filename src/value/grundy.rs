@@ -55,7 +55,7 @@ impl Nimber {
     pub fn outcomes(self) -> Span {
         let candidates = self.candidates();
         let low = if candidates & 1 == 1 { -1 } else { 1 };
-        Span { low, high: if candidates > 1 { 1 } else { -1 }, loopy: false }
+        Span::between(low, if candidates > 1 { 1 } else { -1 })
     }
 }
 

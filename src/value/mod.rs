@@ -9,7 +9,7 @@ use crate::rules::Outcome;
 use crate::stop::Result;
 use crate::vector::vectorised;
 pub use grundy::{Grundy, Mex, Nimber};
-pub use negamax::{Arithmetic, Negamax, Span};
+pub use negamax::{Arithmetic, Negamax, Span, Window};
 pub use outcome::WhoWins;
 pub use remoteness::Remoteness;
 
@@ -28,6 +28,9 @@ pub trait Value: 'static {
     /// The size of [`Value::to_cell`]: 1 or 4.
     const CELL_BYTES: usize = 4;
 
+    /// Whether its encoding holds a span that is cut, so that alpha-beta may prune.
+    const PRUNES: bool = false;
+
     /// The value where the game is over, or why there is none.
     fn at_end(result: Outcome, misere: bool) -> Result<Self::Known>;
     /// Counts a move to `child`.
@@ -40,6 +43,10 @@ pub trait Value: 'static {
     /// The form in a hashed memo.
     fn encode(known: Self::Known) -> u64;
     fn decode(bits: u64) -> Self::Known;
+    /// What a memo keeps when it is told of a position again.
+    fn merge(old: Self::Known, _new: Self::Known) -> Self::Known {
+        old
+    }
     /// The form in a dense table, if it has one. It is never zero, nor the least that fits.
     fn to_cell(known: Self::Known) -> Option<i32>;
     fn from_cell(code: i32) -> Self::Known;
@@ -142,6 +149,10 @@ impl Question {
     /// Whether the answer follows from who wins.
     pub fn is_about_outcome(self) -> bool {
         self.kind.is::<WhoWins>()
+    }
+
+    pub fn name(self) -> &'static str {
+        self.kind.questions[self.index]
     }
 
     /// The answers, to a question about the outcome, for a loss and for a win.

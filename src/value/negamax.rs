@@ -5,13 +5,18 @@
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 
-/// The least and the greatest score that a position can have. They differ when a bound hides moves.
+/// The least and the greatest score that a position can have. They differ when a bound hides
+/// moves, or when the search had no need to tell them apart.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Span {
     pub low: i32,
     pub high: i32,
     /// A loop was met on the way, so the first winning move may fail to make progress.
     pub loopy: bool,
+    /// A win was found out of the rule's order, so a loop may have been missed on the way.
+    pub hasty: bool,
+    /// The search was cut off, and another could bring the ends closer.
+    pub is_cut: bool,
 }
 
 impl Default for Span {
@@ -23,12 +28,57 @@ impl Default for Span {
 
 impl Span {
     pub const fn exact(score: i32) -> Self {
-        Self { low: score, high: score, loopy: false }
+        Self::between(score, score)
+    }
+
+    pub const fn between(low: i32, high: i32) -> Self {
+        Self { low, high, loopy: false, hasty: false, is_cut: false }
+    }
+
+    /// Whether it tells all that a search with this window would.
+    #[inline(always)]
+    pub fn suffices(self, window: Window) -> bool {
+        !self.is_cut || self.low >= window.beta || self.high <= window.alpha
+    }
+
+    /// What is known of a position, given this and a later finding.
+    #[inline(always)]
+    pub fn merge(self, new: Self) -> Self {
+        match (self.is_cut, new.is_cut) {
+            (true, true) => {
+                let (low, high) = (self.low.max(new.low), self.high.min(new.high));
+                Self { low, high, is_cut: low < high, ..new }
+            }
+            (false, false) if self.hasty => new,
+            (false, _) => self,
+            (true, false) => new,
+        }
     }
 
     /// The score of a plain win or loss.
     pub fn decided(self) -> Option<i32> {
         (self == Self::exact(self.low) && self.low != 0).then_some(self.low)
+    }
+}
+
+/// The scores that a search must tell apart. Of one at or beyond an end, a bound is enough.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub alpha: i32,
+    pub beta: i32,
+}
+
+impl Window {
+    /// For the position after a move, when earlier moves have secured `best`.
+    #[inline(always)]
+    pub fn after_move(self, best: i32) -> Self {
+        Self { alpha: -self.beta, beta: -self.alpha.max(best) }
+    }
+
+    /// Without the scores that `known` rules out.
+    #[inline(always)]
+    pub fn within(self, known: Span) -> Self {
+        Self { alpha: self.alpha.max(known.low), beta: self.beta.min(known.high) }
     }
 }
 
@@ -93,11 +143,21 @@ impl Negamax {
         moves.low = self.back_up(&mut (), moves.low, child.high);
         moves.high = self.back_up(&mut (), moves.high, child.low);
         moves.loopy |= child.loopy;
+        moves.hasty |= child.hasty;
     }
 
     /// The score of a move that wins at once, which no other can beat.
     pub const fn best(self) -> i32 {
         self.top - self.ply
+    }
+
+    pub const fn whole_window(self) -> Window {
+        Window { alpha: -self.top, beta: self.top }
+    }
+
+    /// What is known of a position that has not been searched.
+    pub const fn unknown(self) -> Span {
+        Span { is_cut: true, ..Span::between(-self.top, self.top) }
     }
 
     pub fn at_end(self, result: Outcome, misere: bool) -> Span {

@@ -11,10 +11,11 @@ const SCORES: Negamax = Negamax { top: 1, ply: 0 };
 impl Value for WhoWins {
     type Known = Span;
     type Fold = Span;
-    /// `bounds` is always answered, with the encoded span.
-    const QUESTIONS: &[&str] = &["outcome", "wins", "bounds"];
+    /// `bounds` is always answered, with the encoded span. So is `progress`, but never hastily.
+    const QUESTIONS: &[&str] = &["outcome", "wins", "bounds", "progress"];
     const BACKUP: Backup = Backup::Negamax(SCORES);
-    const BITS: u32 = 5;
+    const BITS: u32 = 7;
+    const PRUNES: bool = true;
     const CELL_BYTES: usize = 1;
 
     fn at_end(result: Outcome, misere: bool) -> Result<Span> {
@@ -34,12 +35,19 @@ impl Value for WhoWins {
         *moves
     }
 
-    fn encode(Span { low, high, loopy }: Span) -> u64 {
-        ((low + 1) | (high + 1) << 2) as u64 | u64::from(loopy) << 4
+    fn encode(Span { low, high, loopy, hasty, is_cut }: Span) -> u64 {
+        let flags = u64::from(loopy) | u64::from(hasty) << 1 | u64::from(is_cut) << 2;
+        ((low + 1) | (high + 1) << 2) as u64 | flags << 4
     }
 
+    #[inline(always)]
     fn decode(bits: u64) -> Span {
-        Span { low: (bits & 3) as i32 - 1, high: (bits >> 2 & 3) as i32 - 1, loopy: bits >> 4 != 0 }
+        let [loopy, hasty, is_cut] = [4, 5, 6].map(|bit| bits >> bit & 1 == 1);
+        Span { low: (bits & 3) as i32 - 1, high: (bits >> 2 & 3) as i32 - 1, loopy, hasty, is_cut }
+    }
+
+    fn merge(old: Span, new: Span) -> Span {
+        old.merge(new)
     }
 
     fn to_cell(span: Span) -> Option<i32> {
@@ -53,6 +61,7 @@ impl Value for WhoWins {
     #[inline]
     fn answer(question: usize, span @ Span { low, high, .. }: Span) -> Option<i64> {
         let wins = ((low > 0) == (high > 0)).then_some((low > 0).into());
-        [(low == high).then_some(low.into()), wins, Some(Self::encode(span) as i64)][question]
+        let bounds = Some(Self::encode(span) as i64);
+        [(low == high).then_some(low.into()), wins, bounds, bounds][question]
     }
 }

@@ -45,11 +45,11 @@ impl Value for Remoteness {
 
     fn decode(bits: u64) -> Span {
         let [low, high] = [bits & ((1 << 31) - 1), bits >> 31].map(|end| end as i32 - SCORES.top);
-        Span { low, high, loopy: false }
+        Span::between(low, high)
     }
 
     fn to_cell(span: Span) -> Option<i32> {
-        Span { loopy: false, ..span }.decided()
+        Span::between(span.low, span.high).decided()
     }
 
     fn from_cell(score: i32) -> Span {

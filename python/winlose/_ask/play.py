@@ -10,7 +10,7 @@ from winlose import _core
 from winlose._methods.stops import Declined
 from winlose._model.errors import LimitError
 from winlose._model.position import Position
-from winlose._model.question import BOUNDS, REMOTENESS, THREAT
+from winlose._model.question import BOUNDS, PROGRESS, REMOTENESS, THREAT
 from winlose._model.sum import Sum
 from winlose._model.text import brief, size
 
@@ -28,8 +28,6 @@ class Bounds(NamedTuple):
 
     worst: int
     best: int
-    #: A loop was met, so that the first winning move may lead round in circles.
-    has_loop: bool = False
 
 
 def footprint(value: object) -> int:
@@ -46,7 +44,11 @@ class Player(Asker):
         bits = self.answer(BOUNDS, position)
         if bits is None:
             return Bounds(-1, 1)
-        return Bounds((bits & 3) - 1, (bits >> 2 & 3) - 1, bits >= 16)
+        return Bounds((bits & 3) - 1, (bits >> 2 & 3) - 1)
+
+    def _may_circle(self, position: Position) -> bool:
+        """Whether a loop was met, so that the first winning move may fail to make progress."""
+        return bool((self.answer(PROGRESS, position) or 0) & 16)
 
     def winning_moves(self, position: Position) -> list[Position]:
         try:
@@ -59,7 +61,7 @@ class Player(Asker):
         if self.rule.is_beyond(position):
             raise undecided("the winning moves", position)
         for move in self.moves(position):
-            worst, best, _ = self.bounds(move)
+            worst, best = self.bounds(move)
             if best == -1:
                 yield move
             elif worst == -1:
@@ -67,10 +69,10 @@ class Player(Asker):
 
     def best_move(self, position: Position, fastest: bool = False) -> Position:
         """The first move that keeps the outcome and makes progress, or `END`."""
-        outcome, best, has_loop = self.bounds(position)
+        outcome, best = self.bounds(position)
         if outcome != best or (fastest and self.answer(REMOTENESS, position) is None):
             raise undecided("the best move", position)
-        if outcome != 0 and (fastest or (has_loop and outcome == 1)):
+        if outcome != 0 and (fastest or (outcome == 1 and self._may_circle(position))):
             return self._fastest_move(position)
         if outcome == 1:
             with contextlib.suppress(Declined):

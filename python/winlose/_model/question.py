@@ -77,6 +77,8 @@ REMOTENESS = Question("remoteness", "the remoteness", quantity="remoteness", spe
 
 #: For best play: the worst and the best outcome that the bound allows, two bits each.
 BOUNDS = Question("bounds", "the outcome", loss_and_win=(0b0000, 0b1010))
+#: The same, but always with a look for loops along the first winning moves.
+PROGRESS = Question("progress", "the outcome", loss_and_win=BOUNDS.loss_and_win)
 #: For best play: an order of positions in which the opponent's quickest loss is least.
 THREAT = Question("threat", "the best move")
 
