@@ -1,15 +1,18 @@
 //! Who wins by rows of bits: as a table, or as a list of the losing cells.
 
+use std::sync::Mutex;
+
 use super::Offer::{Costs, Declines, Unsuited};
 use super::{Cost, Method, Offer, Request, Route};
 use crate::budget::{Lease, Meter, try_push};
 use crate::stop::{Result, Stop};
-use crate::store::{Dense, Grid};
+use crate::store::{Buffer, Dense, Grid};
 use crate::structure::{Shape, Space, volume};
 use crate::sweep::rows::Rows;
 use crate::value::{Kind, WhoWins};
 
 const TOO_LARGE: &str = "its table would not fit in memory";
+const HUGE_PAGE: usize = 2 << 20;
 
 pub struct ByRows;
 
@@ -31,21 +34,30 @@ fn bytes(rows: &Rows, space: &Space) -> usize {
     space.volume() / 8 * (1 + usize::from(rows.has_gaps()))
 }
 
-fn sweep(rows: &Rows, space: Space, meter: &mut Meter) -> Result<Dense> {
-    let (budget, words) = (meter.budget, space.volume() / 64 + 1);
-    if !rows.has_gaps() {
-        return Dense::packed(space, budget, |losses| rows.sweep(losses, &mut [], meter));
-    }
-    let table = Dense::new(space, const { &Kind::of::<WhoWins>() }, budget)?;
-    let mut lease = Lease::new(budget);
-    let (mut losses, mut wins) = (lease.vec(words, 0, meter)?, lease.vec(words, 0, meter)?);
-    rows.sweep(&mut losses, &mut wins, meter)?;
-    let codes = [0, -1, 1, table.kind.impossible() as i8];
-    for (cell, code) in table.outcomes().iter().enumerate() {
-        let bit = |plane: &[u64]| (plane[cell / 64] >> (cell % 64) & 1) as usize;
-        code.store(codes[bit(&losses) + 2 * bit(&wins)], std::sync::atomic::Ordering::Relaxed);
-    }
-    Ok(table)
+/// One thread sweeps. Meanwhile the others fault in the pages of the answer, which takes as long.
+fn sweep(rows: &Rows, space: Space, answer: &mut Buffer, meter: &mut Meter) -> Result<Dense> {
+    Dense::packed(space, rows.has_gaps(), meter.budget, |losses, wins| {
+        let answer = answer.bytes(&answer.cells());
+        if answer.len() < 2 * HUGE_PAGE {
+            return rows.sweep(losses, wins, meter);
+        }
+        let (table, pages) =
+            (Mutex::new(Some((losses, wins))), Mutex::new(answer.chunks_mut(HUGE_PAGE)));
+        let next_pages = || pages.lock().expect("taking pages does not panic").next();
+        meter.on_all_threads(&|meter| {
+            let own = table.lock().expect("taking the table does not panic").take();
+            if let Some((losses, wins)) = own {
+                let swept = rows.sweep(losses, wins, meter);
+                while next_pages().is_some() {}
+                return swept;
+            }
+            while let Some(pages) = next_pages() {
+                pages.iter_mut().step_by(4096).for_each(|cell| *cell = 0);
+                meter.tick(pages.len() / 4096)?;
+            }
+            Ok(())
+        })
+    })
 }
 
 fn described(rows: &Rows) -> String {
@@ -85,7 +97,12 @@ impl Method for ByRows {
         }
         let cells = volume(&space.bounds()).expect("the table fits in memory");
         let cost = Cost::of(cells, rows.nanos() / cells as f64);
-        let run = move |request: &mut Request, meter: &mut Meter| match sweep(&rows, space, meter) {
+        let run = move |request: &mut Request, meter: &mut Meter| match sweep(
+            &rows,
+            space,
+            &mut request.buffer,
+            meter,
+        ) {
             Ok(table) => {
                 request.note(Self.name(), true, described(&rows));
                 request.copy(&request.query.memos.keep(table), meter)

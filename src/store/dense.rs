@@ -64,15 +64,19 @@ impl Dense {
         Self::allocate(space, kind, Form::Cells(Width::new(kind, bytes)), budget)
     }
 
-    /// A table of outcomes whose bits `solve` sets. Rows of the space must be whole words.
+    /// A table of outcomes whose bits `solve` sets: those of the losses, and if it has gaps, those
+    /// of the wins. Rows of the space must be whole words.
     pub fn packed(
         space: Space,
+        has_gaps: bool,
         budget: &Budget,
-        solve: impl FnOnce(&mut [u64]) -> Result<()>,
+        solve: impl FnOnce(&mut [u64], &mut [u64]) -> Result<()>,
     ) -> Result<Self> {
-        let mut table =
-            Self::allocate(space, const { &Kind::of::<WhoWins>() }, Form::Losses, budget)?;
-        solve(bytemuck::cast_slice_mut(&mut table.memory))?;
+        let form = if has_gaps { Form::LossesAndWins } else { Form::Losses };
+        let mut table = Self::allocate(space, const { &Kind::of::<WhoWins>() }, form, budget)?;
+        let words: &mut [u64] = bytemuck::cast_slice_mut(&mut table.memory);
+        let (losses, wins) = words.split_at_mut(Self::words(&table.space));
+        solve(losses, wins)?;
         Ok(table)
     }
 

@@ -24,6 +24,9 @@ pub fn words(span: &Span) -> Range<usize> {
 /// Which of the 64 cells from `first` on lie in the span.
 #[inline(always)]
 pub fn mask(span: &Span, first: i64) -> u64 {
+    if span.start <= first && first + 64 <= span.end {
+        return u64::MAX;
+    }
     let from = |cell: i64| u64::MAX.unbounded_shl((cell - first).clamp(0, 64) as u32);
     from(span.start) & !from(span.end)
 }
@@ -82,7 +85,7 @@ pub fn add_bits(row: &mut [u64], span: &Span, source: &[u64], from: i64) {
 /// The mirror image of 64 words, by swapping ever smaller blocks.
 pub fn transposed(word: impl FnMut(usize) -> u64) -> [u64; 64] {
     let mut tile: [u64; 64] = std::array::from_fn(word);
-    if tile == [0; 64] || tile == [u64::MAX; 64] {
+    if tile.iter().fold(0, |odd, word| odd | word ^ (tile[0] & 1).wrapping_neg()) == 0 {
         return tile;
     }
     let mut mask = u64::MAX;

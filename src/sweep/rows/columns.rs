@@ -22,9 +22,8 @@ impl Finished<'_> {
 
     /// A word of 64 rows, as 64 columns.
     fn tile(&self, band: usize, word: usize) -> [u64; 64] {
-        let rows = (64 * band..).map(|row| self.words.get(row * self.width + word));
-        let mut rows = rows.map(|word| word.copied().unwrap_or(0));
-        transposed(|_| rows.next().unwrap_or(0))
+        let first = 64 * band * self.width + word;
+        transposed(|row| self.words.get(first + row * self.width).copied().unwrap_or(0))
     }
 }
 
@@ -72,19 +71,30 @@ struct Marks {
 impl Marks {
     #[inline(always)]
     fn add(&mut self, column: usize, first: i64, won: u64) {
-        let both = u128::from(won) << (first % 64);
-        for (band, bits) in (first as usize / 64..).zip([both as u64, (both >> 64) as u64]) {
-            if band == self.band {
-                for row in ones(bits) {
-                    self.rows[row as usize * self.width + column / 64] |= 1 << (column % 64);
-                }
-            } else if bits != 0 && band > self.band {
-                let later = &mut self.later[band];
-                if later.len() <= column {
-                    later.resize((column + 1).next_multiple_of(64), 0);
-                }
-                later[column] |= bits;
+        let (band, shift) = (first as usize / 64, first as usize % 64);
+        self.add_word(band, column, won << shift);
+        self.add_word(band + 1, column, won >> 1 >> (63 - shift));
+    }
+
+    #[inline(always)]
+    fn add_word(&mut self, band: usize, column: usize, bits: u64) {
+        match self.later.get_mut(band).and_then(|later| later.get_mut(column)) {
+            Some(word) => *word |= bits,
+            None if bits == 0 || band < self.band => {}
+            None => self.add_elsewhere(band, column, bits),
+        }
+    }
+
+    /// To the band in hand, or to a later one that has no word for the column yet.
+    #[cold]
+    fn add_elsewhere(&mut self, band: usize, column: usize, bits: u64) {
+        if band == self.band {
+            for row in ones(bits) {
+                self.rows[row as usize * self.width + column / 64] |= 1 << (column % 64);
             }
+        } else {
+            self.later[band].resize((column + 1).next_multiple_of(512).min(64 * self.width), 0);
+            self.later[band][column] = bits;
         }
     }
 }

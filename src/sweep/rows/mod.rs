@@ -89,7 +89,8 @@ impl Rows {
         let losses = rows * length / if self.is_sparse { longest } else { 4.0 };
         let turns = |slide: &Slide| if slide.is_unrolled() { longest.sqrt() } else { 1.0 };
         let shifts = self.from_rows.iter().map(turns).sum::<f64>() + self.from_columns.len() as f64;
-        let in_row = if self.ends.is_slow() { 20.0 } else { 0.05 + 0.01 * shifts.min(64.0) } * length;
+        let in_row =
+            if self.ends.is_slow() { 20.0 } else { 0.05 + 0.01 * shifts.min(64.0) } * length;
         rows * (40.0 + 40.0 * shifts + in_row) + 20.0 * losses * self.preimages.len() as f64
     }
 

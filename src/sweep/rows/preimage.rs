@@ -5,21 +5,45 @@
 
 use std::iter::once;
 
-use super::bits::Span;
+use super::bits::{Span, overlap};
 use super::frame::{Frame, coordinate, narrow};
 use crate::stop::Result;
 use crate::structure::{Atom, Family, Guard, Op, Term};
 
 const MOST_CASES: usize = 64;
+const MOST_COLUMNS: usize = 24;
 const MOST_BOUNDS: usize = 200;
 
 /// Coefficients of 1, of the cell's coordinates, and of the parameters.
 type Form = Vec<i64>;
 
-/// It says that `form + slope * parameter` is at least zero.
+/// A form to be evaluated. Most have so few coefficients that no loop is needed.
 #[derive(PartialEq)]
-struct Bound {
-    form: Form,
+struct Affine([i64; 4], Box<[i64]>);
+
+/// A place for 1, the coordinates of a losing cell, and room for the parameters.
+pub type Values = [i64; MOST_COLUMNS];
+
+impl Affine {
+    fn new(form: &[i64]) -> Self {
+        let head = std::array::from_fn(|column| form.get(column).copied().unwrap_or(0));
+        Self(head, form.get(4..).unwrap_or_default().into())
+    }
+
+    #[inline(always)]
+    fn at(&self, values: &Values) -> i64 {
+        let Self([constant, a, b, c], rest) = self;
+        let head = constant + a * values[1] + b * values[2] + c * values[3];
+        if rest.is_empty() {
+            return head;
+        }
+        rest.iter().zip(&values[4..]).fold(head, |sum, (factor, value)| sum + factor * value)
+    }
+}
+
+/// It says that `form + slope * parameter` is at least zero.
+struct Bound<F = Affine> {
+    form: F,
     slope: i64,
     /// It comes from the domain, not from the guard.
     is_edge: bool,
@@ -27,11 +51,11 @@ struct Bound {
 
 pub struct Preimage {
     /// What the cell must meet.
-    conditions: Vec<Form>,
+    conditions: Vec<Affine>,
     /// For each parameter.
     bounds: Vec<Vec<Bound>>,
     /// Where the last parameter is 0.
-    source: Vec<Form>,
+    source: Vec<Affine>,
     /// From one source to the next. Its first entry that is not zero is positive.
     pub direction: Vec<i64>,
 }
@@ -117,11 +141,6 @@ fn isolate(forms: &mut [Form], form: usize, first: usize) -> Option<i64> {
     Some(forms[form].get(first).copied().unwrap_or(0))
 }
 
-#[inline(always)]
-fn evaluate(form: &Form, values: &[i64]) -> i64 {
-    form.iter().zip(values).map(|(factor, value)| factor * value).sum()
-}
-
 /// The least value of a form, given the spans of its values. `None` if its sums may overflow.
 fn least(form: &Form, spans: &[Span]) -> Option<i64> {
     let ends = |(&factor, span): (&i64, &Span)| {
@@ -185,7 +204,7 @@ impl Preimage {
         for axis in 0..arity {
             fixed += usize::from(isolate(&mut forms, equations + axis, fixed)? != 0);
         }
-        (fixed == forms[0].len()).then_some(())?;
+        (fixed == forms[0].len() && fixed < MOST_COLUMNS).then_some(())?;
         if is_point {
             forms.iter_mut().for_each(|form| form.push(0));
             forms[equations + arity - 1][fixed] = 1;
@@ -239,22 +258,29 @@ impl Preimage {
         source.iter().try_for_each(|form| least(form, &spans).map(drop))?;
         let mut conditions = Vec::new();
         for (form, _) in left.into_iter().rev() {
-            if least(&form, &spans)? < 0 && !conditions.contains(&form) {
-                conditions.push(form);
+            if least(&form, &spans)? < 0 && !conditions.contains(&Affine::new(&form)) {
+                conditions.push(Affine::new(&form));
             }
         }
         let direction = source.iter_mut().map(Vec::pop).collect::<Option<_>>()?;
-        Some(Self { conditions, bounds: levels, source, direction })
+        let ready = |Bound { form, slope, is_edge }: &Bound<Form>| Bound {
+            form: Affine::new(form),
+            slope: *slope,
+            is_edge: *is_edge,
+        };
+        let bounds = levels.iter().map(|level| level.iter().map(ready).collect()).collect();
+        let source = source.iter().map(|form| Affine::new(form)).collect();
+        Some(Self { conditions, bounds, source, direction })
     }
 
-    /// Visits the segments for a cell. `values` holds 1 and its coordinates, and is left so.
+    /// Visits the segments for a cell.
     #[inline]
     pub fn each(
         &self,
-        values: &mut Vec<i64>,
+        values: &mut Values,
         visit: &mut impl FnMut(Segment) -> Result<()>,
     ) -> Result<()> {
-        match self.conditions.iter().all(|form| evaluate(form, values) >= 0) {
+        match self.conditions.iter().all(|form| form.at(values) >= 0) {
             true => self.descend(&self.bounds, values, visit),
             false => Ok(()),
         }
@@ -263,24 +289,25 @@ impl Preimage {
     fn descend(
         &self,
         levels: &[Vec<Bound>],
-        values: &mut Vec<i64>,
+        values: &mut Values,
         visit: &mut impl FnMut(Segment) -> Result<()>,
     ) -> Result<()> {
-        let mut spans = [i64::MIN..i64::MAX, i64::MIN..i64::MAX];
+        let (mut guard, mut line) = (i64::MIN..i64::MAX, i64::MIN..i64::MAX);
         for Bound { form, slope, is_edge } in &levels[0] {
-            narrow(&mut spans[usize::from(*is_edge)], *slope, evaluate(form, values));
+            match is_edge {
+                true => narrow(&mut line, *slope, form.at(values)),
+                false => narrow(&mut guard, *slope, form.at(values)),
+            }
         }
-        let [guard, line] = spans;
-        let steps = super::bits::overlap(&guard, &line);
+        let steps = overlap(&guard, &line);
         if levels.len() > 1 {
             for step in steps {
-                values.push(step);
+                values[1 + self.source.len() + self.bounds.len() - levels.len()] = step;
                 self.descend(&levels[1..], values, visit)?;
-                values.pop();
             }
         } else if !steps.is_empty() {
             let mut origin = [0; super::MOST_AXES];
-            origin.iter_mut().zip(&self.source).for_each(|(to, form)| *to = evaluate(form, values));
+            origin.iter_mut().zip(&self.source).for_each(|(to, form)| *to = form.at(values));
             visit(Segment { origin: &origin[..self.source.len()], steps, line })?;
         }
         Ok(())

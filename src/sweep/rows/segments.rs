@@ -5,7 +5,7 @@
 
 use super::bits::{Span, add_bits, comb};
 use super::frame::Frame;
-use super::preimage::{Preimage, Segment};
+use super::preimage::{Preimage, Segment, Values};
 use crate::budget::{Lease, Meter, try_push};
 use crate::stop::{Result, Stop};
 
@@ -99,7 +99,6 @@ pub struct Segments<'a> {
     rows: Vec<Vec<Event>>,
     waiting: usize,
     number: usize,
-    values: Vec<i64>,
     /// For the flags, and for the events.
     leases: [Lease<'a>; 2],
 }
@@ -139,8 +138,8 @@ impl<'a> Segments<'a> {
         let mut pages = lease.room_for(count)?;
         pages.resize_with(count, Vec::new);
         let (rows, leases) = (vec![Vec::new(); 256], [lease, Lease::new(meter.budget)]);
-        let (waiting, number, values) = Default::default();
-        Ok(Self { sizes, preimages, courses, lines, pages, rows, waiting, number, values, leases })
+        let (waiting, number) = Default::default();
+        Ok(Self { sizes, preimages, courses, lines, pages, rows, waiting, number, leases })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -180,17 +179,14 @@ impl<'a> Segments<'a> {
 
     /// Marks forward from a losing cell of the row.
     pub fn lose(&mut self, at: &[i64], row: &mut [u64], meter: &mut Meter) -> Result<()> {
-        let mut values = std::mem::take(&mut self.values);
-        values.clear();
-        values.push(1);
-        values.extend(at);
+        let mut values = Values::default();
+        values[1..=at.len()].copy_from_slice(at);
         for (family, preimage) in self.preimages.iter().enumerate() {
             preimage.each(&mut values, &mut |segment| {
                 meter.tick(1)?;
                 self.add(family, segment, at[at.len() - 1], row, meter)
             })?;
         }
-        self.values = values;
         Ok(())
     }
 

@@ -61,13 +61,14 @@ impl Shift {
     #[inline(always)]
     pub fn each_win(&self, first: i64, lost: u64, mut visit: impl FnMut(i64, u64)) {
         let lost = lost & mask(&self.targets, first);
-        let starts = self.offsets().map(|offset| first + offset);
-        for start in starts.take_while(|&start| lost != 0 && start < self.sources.end) {
+        let (mut start, end) = (first + self.first, self.sources.end.min(first + self.last + 1));
+        while lost != 0 && start < end {
             match lost & mask(&self.sources, start) {
                 0 => {}
                 won if start < 0 => visit(0, won >> -start),
                 won => visit(start, won),
             }
+            start += self.step;
         }
     }
 }
