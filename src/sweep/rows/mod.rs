@@ -81,17 +81,29 @@ impl Rows {
         Ok(Self { frame, domain, ends, from_rows, from_columns, preimages, is_sparse })
     }
 
-    /// An estimate of the sweep's time. A long ray allows about one loss on each of its lines, and
-    /// without one a quarter of the cells may lose.
+    /// An estimate of the sweep's time.
     pub fn nanos(&self) -> f64 {
         let (rows, length) = (self.frame.rows() as f64, self.frame.length() as f64);
-        let longest = self.frame.sizes.iter().fold(1.0, |most, &size| f64::max(most, size as f64));
-        let losses = rows * length / if self.is_sparse { longest } else { 4.0 };
-        let turns = |slide: &Slide| if slide.is_unrolled() { longest.sqrt() } else { 1.0 };
+        let turns = |slide: &Slide| if slide.is_unrolled() { length.sqrt() } else { 1.0 };
         let shifts = self.from_rows.iter().map(turns).sum::<f64>() + self.from_columns.len() as f64;
-        let in_row =
-            if self.ends.is_slow() { 20.0 } else { 0.05 + 0.01 * shifts.min(64.0) } * length;
-        rows * (40.0 + 40.0 * shifts + in_row) + 20.0 * losses * self.preimages.len() as f64
+        let per_cell = if self.ends.is_slow() { 20.0 } else { 0.05 + 0.01 * shifts.min(64.0) };
+        rows * (40.0 + 40.0 * shifts + length * (per_cell + 30.0 * self.segments_per_cell()))
+    }
+
+    /// How many segments are marked, going by a few cells that are spread through the box.
+    fn segments_per_cell(&self) -> f64 {
+        const SAMPLES: i64 = 16;
+        let sample = |number: i64| {
+            let place = |(size, step): (&i64, i64)| size * (2 * (number * step % SAMPLES) + 1) / (2 * SAMPLES);
+            let cell = Vec::from_iter(self.frame.sizes.iter().zip((1..).step_by(4)).map(place));
+            let all = self.preimages.iter().map(|preimage| preimage.sample(&cell));
+            let (share, count) = all.fold((0.25, 0), |(a, m), (b, n)| (f64::min(a, b), m + n));
+            share * count as f64
+        };
+        // Cells near the far edges have short segments, though the rays of others cover them.
+        let mut samples = Vec::from_iter((0..SAMPLES).map(sample).filter(|&work| work > 0.0));
+        samples.sort_by(f64::total_cmp);
+        samples.get(samples.len() / 3).copied().unwrap_or(0.0)
     }
 
     /// Whether some cells of the box are impossible, or lie beyond the closure's limits.

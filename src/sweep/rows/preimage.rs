@@ -7,10 +7,11 @@ use std::iter::once;
 
 use super::bits::{Span, overlap};
 use super::frame::{Frame, coordinate, narrow};
-use crate::stop::Result;
+use crate::stop::{Result, Stop};
 use crate::structure::{Atom, Family, Guard, Op, Term};
 
 const MOST_CASES: usize = 64;
+const WIDEST_STRIP: i64 = 32;
 const MOST_COLUMNS: usize = 24;
 const MOST_BOUNDS: usize = 200;
 
@@ -78,6 +79,17 @@ struct Case {
 }
 
 impl Case {
+    /// Nested loops may sweep a narrow strip, which is a few long lines rather than many short ones.
+    fn layers(self, frame: &Frame) -> Vec<Self> {
+        let narrow = self.guard.iter().filter(|term| term.varies()).filter_map(|term| {
+            let is_below = |width: &i64| !frame.allows(&self.guard, [term - &(*width).into()]);
+            is_below(&WIDEST_STRIP).then(|| (1..=WIDEST_STRIP).find(is_below).zip(Some(term)))?
+        });
+        let Some((width, term)) = narrow.min() else { return vec![self] };
+        let layer = |value: i64| Self { zeros: vec![term - &value.into()], ..self.clone() };
+        (0..width).map(layer).collect()
+    }
+
     /// A remainder is left to range, or else gets a case for each of its values.
     fn without_division(mut self, by_residue: bool, found: &mut Vec<Self>) -> Option<()> {
         let terms = self.zeros.iter().chain(&self.guard).chain(&self.target);
@@ -162,9 +174,12 @@ impl Preimage {
             guard: family.guard.iter().cloned().chain(turns().map(Term::from)).collect(),
             target: family.parts[0].clone(),
         };
+        let layers = if family.counters.len() > 1 { whole.layers(frame) } else { vec![whole] };
         [false, true].into_iter().find_map(|by_residue| {
             let mut cases = Vec::new();
-            whole.clone().without_division(by_residue, &mut cases)?;
+            for layer in &layers {
+                layer.clone().without_division(by_residue, &mut cases)?;
+            }
             cases.iter().map(|case| Self::new(case, frame)).collect()
         })
     }
@@ -271,6 +286,24 @@ impl Preimage {
         let bounds = levels.iter().map(|level| level.iter().map(ready).collect()).collect();
         let source = source.iter().map(|form| Affine::new(form)).collect();
         Some(Self { conditions, bounds, source, direction })
+    }
+
+    /// The share of cells that can lose, if all have segments like this cell's, and how many those
+    /// are. A run of losses lasts until its first segment starts, and wins follow until that ends.
+    pub fn sample(&self, cell: &[i64]) -> (f64, usize) {
+        let (mut values, mut share, mut count) = (Values::default(), 1.0, 0);
+        values[1..=cell.len()].copy_from_slice(cell);
+        let pivot = self.direction.iter().position(|&step| step != 0).unwrap_or(0);
+        let _ = self.each(&mut values, &mut |Segment { origin, steps, .. }| {
+            let back = (cell[pivot] - origin[pivot]) / self.direction[pivot].max(1);
+            let mut axes = origin.iter().zip(&self.direction).zip(cell);
+            let is_on_line = axes.all(|((from, step), &at)| step.checked_mul(back) == Some(at - from));
+            let gap = if is_on_line { (steps.start - back).max(1) } else { 1 } as f64;
+            share = f64::min(share, gap / (gap + (steps.end - steps.start) as f64));
+            count += 1;
+            if count < 1 << 16 { Ok(()) } else { Err(Stop::Outgrown) }
+        });
+        (share, count)
     }
 
     /// Visits the segments for a cell.
