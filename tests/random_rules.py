@@ -304,6 +304,4 @@ def compare(seed, is_large=False):
                 f"{str(found)[:300]}, not {str(expected)[:300]}\n{case.source[len(PRELUDE) :]}"
             )
         methods |= ran(games[0])
-    return next(
-        (method for method in ("cpython", "rows", "sweep") if method in methods), "search"
-    )
+    return next((method for method in ("cpython", "rows", "sweep") if method in methods), "search")

@@ -22,7 +22,6 @@ SIGNS = {
     "twin": "rules alone, compiled",
     "cpython": "runs under CPython",
     "kept": "Read from the table",
-    "rays": "summary of each ray",
     "ranked": "Numbered the positions",
     "rows": "64 positions at a time",
     "sweep": "Swept densely",
@@ -88,7 +87,6 @@ for is_misere in (False, True):
     ANSWERS += [
         (game.using(misere=is_misere), truth, box, method, questions)
         for game, truth, box, method, questions in [
-            (euclid, solver("euclid", is_misere), SQUARE, ["builtin", "rays"], values),
             (euclid, solver("euclid", is_misere), SQUARE, ["builtin", "search"], values),
             (euclid, solver("euclid", is_misere), SQUARE, ["cpython", "search"], values),
             (peas, solver("peas", is_misere), [range(6)] * 2, ["builtin", "search"], values),
@@ -168,7 +166,6 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (kayles, ["period"], "remoteness", (5,), "nothing of .*remoteness"),
         (subtraction({1, 2}).using(misere=True), ["period"], "wins", (5,), "misère"),
         (euclid.using(bound=lambda m, n: m < 9), ["builtin"], "wins", (5, 3), "bound="),
-        (peas, ["builtin", "rays"], "wins", (3, 3), "one ray"),
         (euclid, ["builtin", "ranked"], "grundy", (5, 3), "numbering"),
         (chomp, ["builtin", "ranked"], "remoteness", ((3, 3),), "only Grundy"),
         (euclid, ["builtin", "rows"], "wins", (5, 3), "compiled"),
@@ -178,7 +175,13 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (wl.game(halve), ["native"], "wins", (2**64,), "64 bits"),
         (wl.game(take), ["native", "kept"], "wins", (5,), "earlier question"),
         (wl.game(take), ["native", "rows"], "grundy", (5,), "only who wins"),
-        (wl.game(lambda n: [n & n - 1] * (n > 0)), ["native", "rows"], "wins", (50,), "box|running"),
+        (
+            wl.game(lambda n: [n & n - 1] * (n > 0)),
+            ["native", "rows"],
+            "wins",
+            (50,),
+            "box|running",
+        ),
         (wl.game(take), ["native", "rows"], "wins", (2**45,), "memory"),
         (wl.game(take), ["native", "sweep"], "wins", (2**60,), "memory"),
         (wl.game(take), ["native", "guessing"], "wins", (5,), "no such method"),
@@ -213,7 +216,7 @@ def assert_explains(game, methods, passed_over):
     ("game", "question", "at", "methods", "passed_over"),
     [
         (euclid, "wins", (25, 7), "theorem", ""),
-        (euclid, "grundy", (25, 7), "builtin search", "theorem rays"),
+        (euclid, "grundy", (25, 7), "builtin search", "theorem"),
         (euclid, "grundy", [range(300)] * 2, "twin sweep", "theorem"),
         (chomp, "grundy", [(6, 6, 6)], "builtin ranked", ""),
         (kayles, "grundy", [100], "period", ""),

@@ -98,3 +98,39 @@ def check_two_heaps(seed):
 @pytest.mark.parametrize("first", range(0, 120, 40))
 def test_rays_windows_and_strides_on_two_heaps(first):
     assert sum(map(check_two_heaps, range(first, first + 40))) >= 15
+
+
+def strip(a, b):
+    for i in range(1, a + 1):
+        for j in range(max(0, i - 2), min(b, i + 2) + 1):
+            yield a - i, b - j
+
+
+def larger_first(a, b):
+    a, b = max(a, b), min(a, b)
+    while a >= b > 0:
+        a -= b
+        yield a, b
+
+
+@pytest.mark.parametrize("misere", [False, True])
+@pytest.mark.parametrize("valid", [None, lambda a, b: a + 2 * b != 77])
+@pytest.mark.parametrize("rule", [strip, larger_first])
+def test_strips_and_tables_that_are_swept_by_columns(rule, valid, misere):
+    assert agrees(wl.game(rule, valid=valid, misere=misere), [range(130), range(70)], rule)
+
+
+@pytest.mark.parametrize("misere", [False, True])
+@pytest.mark.parametrize("question", ["wins", "remoteness"])
+def test_the_built_in_euclid_is_swept_through_its_twin(question, misere):
+    game, axes = wl.games.euclid.using(theorem=False, misere=misere), [range(-2, 200), range(330)]
+    found = getattr(game, question)(*axes, masked=True)
+    assert "twin" in ran(game)
+    expected = getattr(forced(game, "builtin", "search"), question)(*axes, masked=True)
+    assert found.tolist() == expected.tolist()
+
+
+def test_answers_large_enough_for_several_threads():
+    game = wl.games.euclid.using(theorem=False, threads=3)
+    axes = [range(2100), range(2200)]
+    assert np.array_equal(game.wins(*axes), wl.games.euclid.wins(*axes))

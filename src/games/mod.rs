@@ -17,7 +17,7 @@ use crate::number::Number;
 use crate::rules::Rules;
 use crate::stop::{Result, Stop};
 use crate::store::Run;
-use crate::structure::{RankedRules, Stride};
+use crate::structure::RankedRules;
 
 pub type Coordinates = Vec<BigInt>;
 pub type Positions = Vec<Coordinates>;
@@ -34,7 +34,6 @@ pub trait Builtin {
     /// Tried first, on numbers below [`crate::number::WORD_LIMIT`]. They share the big rules' memo.
     type WordRules: Start<i64>;
     type BigRules: Start<BigInt>;
-    const STRIDE: Option<Stride> = None;
 
     /// Why the position is impossible, naming the coordinate.
     fn fault<N: Number>(at: &[N]) -> Option<&'static str>;

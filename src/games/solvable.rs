@@ -12,7 +12,7 @@ use crate::plan::{self, Route, Source};
 use crate::search::Search;
 use crate::stop::{Gap, Result, Stop};
 use crate::store::{Buffer, Grid, Query, fill_runs};
-use crate::structure::{RankedRules, Stride};
+use crate::structure::RankedRules;
 use crate::value::Question;
 
 /// The rules, and the methods that need no theorem.
@@ -68,10 +68,6 @@ impl<G: Builtin> Source for Asked<'_, G> {
             }
         }
         search_all::<G, G::BigRules, _>(self.0, grid, buffer, meter)
-    }
-
-    fn stride(&self) -> Option<Stride> {
-        G::STRIDE
     }
 
     fn ranked(&self, position: &[i64]) -> Option<Box<dyn RankedRules>> {

@@ -5,15 +5,14 @@ use super::kept::Kept;
 use super::rows::ByRows;
 use super::{Cost, Method, Offer, Request, SEARCH, layout, window};
 use crate::budget::Meter;
-use crate::rules::MAX_MOVES;
 use crate::stop::Result;
 use crate::store::{Dense, Query};
 use crate::structure::volume;
-use crate::sweep::{dense, ranked, rays};
+use crate::sweep::{dense, ranked};
 use crate::value::Grundy;
 
 /// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
-pub const METHODS: [&dyn Method; 6] = [&Kept, &Rays, &Ranked, &ByRows, &Sweep, &Hashed];
+pub const METHODS: [&dyn Method; 5] = [&Kept, &Ranked, &ByRows, &Sweep, &Hashed];
 
 pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";
@@ -26,54 +25,6 @@ fn costs(
     run: impl FnOnce(&mut Request, &mut Meter) -> Result<bool> + 'static,
 ) -> Result<Offer> {
     Ok(Costs(cost, Box::new(run)))
-}
-
-struct Rays;
-
-impl Method for Rays {
-    fn name(&self) -> &'static str {
-        "rays"
-    }
-
-    fn title(&self) -> &'static str {
-        "a table with a summary of each ray of moves"
-    }
-
-    fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
-        let (Some(stride), Some((grid, asked))) = (request.source.stride(), &request.asked) else {
-            return Ok(Unsuited("it needs two heaps whose moves are declared to form one ray"));
-        };
-        if request.table_kind().is_none() {
-            return Ok(Unsuited(NO_TABLE));
-        }
-        let [a, b] = [0, 1].map(|axis| (asked[axis].1.max(0) as usize).saturating_add(1));
-        let (rows, columns, question) = (a.min(b), a.max(b), request.query.question);
-        let (area, room) =
-            (rows.saturating_mul(columns.saturating_add(128)), meter.budget.bytes_left());
-        let (own, fits) = match question.is_about_outcome() {
-            true => (area / 2048, area < usize::MAX && area / 8 + columns / 4 < room),
-            false => (area / 64, area < (room / 5).min(1 << 31)),
-        };
-        if !fits {
-            return Ok(Declines(TOO_LARGE));
-        }
-        // A search that reads every move takes time quadratic in the length of a ray. It still wins
-        // for the further questions, which are put to one move after another and share its memo.
-        let ray = columns / rows;
-        let is_long =
-            columns > 1024 && ray > rows.saturating_mul(rows) && ray <= MAX_MOVES as usize;
-        let is_quadratic = is_long && !question.is_about_outcome() && question.index == 0;
-        let search = if is_quadratic { usize::MAX } else { grid.cells() };
-        costs(Cost::of(own.max(1), 50.0).against(search), move |request, meter| {
-            let words = format!(
-                "swept {rows} × {columns} positions densely, with a running summary of each ray"
-            );
-            request.note(Self.name(), true, words);
-            let (grid, _) = request.asked.as_ref().expect("it was offered for the grid");
-            let rays = rays::Rays { stride, rows, columns };
-            rays.fill(request.query, grid, request.buffer.reborrow(), meter).map(|()| true)
-        })
-    }
 }
 
 struct Ranked;

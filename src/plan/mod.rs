@@ -9,8 +9,6 @@ mod kept;
 mod layout;
 mod methods;
 mod rows;
-#[cfg(test)]
-mod tests;
 mod window;
 
 use std::borrow::Cow;
@@ -22,7 +20,7 @@ use crate::budget::{Budget, Meter};
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families, RankedRules, Shape, Stride};
+use crate::structure::{Bounds, Families, RankedRules, Shape};
 use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
@@ -37,10 +35,6 @@ pub trait Source {
 
     /// A box that most positions of the search will lie in, for rules that cannot be swept.
     fn window(&self) -> Option<&Bounds> {
-        None
-    }
-
-    fn stride(&self) -> Option<Stride> {
         None
     }
 

@@ -36,10 +36,20 @@ fn bytes(rows: &Rows, space: &Space) -> usize {
 
 /// One thread sweeps. Meanwhile the others fault in the pages of the answer, which takes as long.
 fn sweep(rows: &Rows, space: Space, answer: &mut Buffer, meter: &mut Meter) -> Result<Dense> {
+    // Answers are copied out by words only if the table's rows run along the last axis.
+    let is_mirrored =
+        matches!(space.axes(), [_, last] if last.size >= 64) && space.inner_axis().0 == 0;
+    let rising = |axis: usize| (axis, space.axes()[axis].stride > 0);
+    let space =
+        if is_mirrored { Space::new(&space.bounds(), &[rising(0), rising(1)], 64) } else { space };
+    let fill = |losses: &mut [u64], wins: &mut [u64], meter: &mut Meter| match is_mirrored {
+        true => rows.sweep_mirrored([losses, wins], meter),
+        false => rows.sweep(losses, wins, meter),
+    };
     Dense::packed(space, rows.has_gaps(), meter.budget, |losses, wins| {
         let answer = answer.bytes(&answer.cells());
         if answer.len() < 2 * HUGE_PAGE {
-            return rows.sweep(losses, wins, meter);
+            return fill(losses, wins, meter);
         }
         let (table, pages) =
             (Mutex::new(Some((losses, wins))), Mutex::new(answer.chunks_mut(HUGE_PAGE)));
@@ -47,7 +57,7 @@ fn sweep(rows: &Rows, space: Space, answer: &mut Buffer, meter: &mut Meter) -> R
         meter.on_all_threads(&|meter| {
             let own = table.lock().expect("taking the table does not panic").take();
             if let Some((losses, wins)) = own {
-                let swept = rows.sweep(losses, wins, meter);
+                let swept = fill(losses, wins, meter);
                 while next_pages().is_some() {}
                 return swept;
             }

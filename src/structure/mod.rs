@@ -16,11 +16,6 @@ pub use shape::{Closure, Shape};
 pub use space::{Bounds, Space, volume};
 pub use term::{Atom, Term};
 
-/// Describes a game on two interchangeable heaps whose moves lower the larger heap by any positive
-/// multiple of a stride. Given the smaller heap, it is the stride, from 1 up to that heap. A
-/// position with an empty heap has no move.
-pub type Stride = fn(usize) -> usize;
-
 /// The positions reachable from one, numbered so that every move leads to a lower number.
 pub trait RankedRules {
     fn count(&self) -> usize;

@@ -3,5 +3,4 @@
 pub mod dense;
 pub mod heap;
 pub mod ranked;
-pub mod rays;
 pub mod rows;

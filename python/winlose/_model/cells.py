@@ -167,8 +167,11 @@ class Cells:
     def bounds(self) -> Box:
         """For cells of integers, of which there is at least one."""
         ends = (
-            (int(v.min()), int(v.max())) if isinstance(v, np.ndarray)
-            else (v[0], v[-1]) if isinstance(v, range) else (v, v)
+            (int(v.min()), int(v.max()))
+            if isinstance(v, np.ndarray)
+            else (v[0], v[-1])
+            if isinstance(v, range)
+            else (v, v)
             for v in self.values
         )
         return [(min(pair), max(pair)) for pair in ends]

@@ -13,7 +13,6 @@ use crate::key::KeyWriter;
 use crate::number::Number;
 use crate::rules::{Rules, Step};
 use crate::stop::Result;
-use crate::structure::Stride;
 
 pub struct Euclid;
 
@@ -86,7 +85,6 @@ impl<N: Number> Start<N> for EuclidRules<N> {
 impl Builtin for Euclid {
     type WordRules = EuclidRules<i64>;
     type BigRules = EuclidRules<BigInt>;
-    const STRIDE: Option<Stride> = Some(|smaller| smaller);
 
     #[inline]
     fn fault<N: Number>(at: &[N]) -> Option<&'static str> {

@@ -21,7 +21,7 @@ impl Finished<'_> {
     }
 
     /// A word of 64 rows, as 64 columns.
-    fn tile(&self, band: usize, word: usize) -> [u64; 64] {
+    pub fn tile(&self, band: usize, word: usize) -> [u64; 64] {
         let first = 64 * band * self.width + word;
         transposed(|row| self.words.get(first + row * self.width).copied().unwrap_or(0))
     }

@@ -94,7 +94,9 @@ impl Rows {
     fn segments_per_cell(&self) -> f64 {
         const SAMPLES: i64 = 16;
         let sample = |number: i64| {
-            let place = |(size, step): (&i64, i64)| size * (2 * (number * step % SAMPLES) + 1) / (2 * SAMPLES);
+            let place = |(size, step): (&i64, i64)| {
+                size * (2 * (number * step % SAMPLES) + 1) / (2 * SAMPLES)
+            };
             let cell = Vec::from_iter(self.frame.sizes.iter().zip((1..).step_by(4)).map(place));
             let all = self.preimages.iter().map(|preimage| preimage.sample(&cell));
             let (share, count) = all.fold((0.25, 0), |(a, m), (b, n)| (f64::min(a, b), m + n));
@@ -136,6 +138,27 @@ impl Rows {
             report(rows, count, meter);
         }
         if self.has_gaps() { self.add_wins(table, gaps, meter) } else { Ok(()) }
+    }
+
+    /// As `sweep`, into tables on two axes whose rows are the columns of this plan.
+    pub fn sweep_mirrored(&self, tables: [&mut [u64]; 2], meter: &mut Meter) -> Result<()> {
+        let ((rows, length), mut lease) = (self.size(), Lease::new(meter.budget));
+        let (width, height) = (length.div_ceil(64), rows.div_ceil(64));
+        let mut plane =
+            |like: &[u64]| lease.vec(if like.is_empty() { 0 } else { rows * width + 1 }, 0, meter);
+        let (mut losses, mut gaps) = (plane(tables[0])?, plane(tables[1])?);
+        self.sweep(&mut losses, &mut gaps, meter)?;
+        for (words, table) in [losses, gaps].iter().zip(tables).filter(|pair| !pair.0.is_empty()) {
+            let from = Finished { words: &words[..rows * width], width, rows };
+            for (word, columns) in table[..length * height].chunks_mut(64 * height).enumerate() {
+                meter.tick(height)?;
+                for band in 0..height {
+                    let places = columns[band..].iter_mut().step_by(height);
+                    places.zip(from.tile(band, word)).for_each(|(place, bits)| *place = bits);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// `gaps` holds the impossible cells at first.

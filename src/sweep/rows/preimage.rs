@@ -297,7 +297,8 @@ impl Preimage {
         let _ = self.each(&mut values, &mut |Segment { origin, steps, .. }| {
             let back = (cell[pivot] - origin[pivot]) / self.direction[pivot].max(1);
             let mut axes = origin.iter().zip(&self.direction).zip(cell);
-            let is_on_line = axes.all(|((from, step), &at)| step.checked_mul(back) == Some(at - from));
+            let is_on_line =
+                axes.all(|((from, step), &at)| step.checked_mul(back) == Some(at - from));
             let gap = if is_on_line { (steps.start - back).max(1) } else { 1 } as f64;
             share = f64::min(share, gap / (gap + (steps.end - steps.start) as f64));
             count += 1;
