@@ -100,6 +100,51 @@ def test_rays_windows_and_strides_on_two_heaps(first):
     assert sum(map(check_two_heaps, range(first, first + 40))) >= 15
 
 
+#: Each lowers `a + b`, or else lowers `a` and keeps the sum.
+TRANSFERS = [
+    "for k in range(1, {x} // {d} + 1): yield {to}({x} - {d} * k, {y} + k)",
+    "for k in range(1, min({x} // {d}, 3) + 1): yield {to}({x} - {d} * k, {y} + k)",
+    "if {x} >= {d}: yield {to}({x} - {d}, {y} + 1)",
+    "for k in range(1, {x} * ({y} > 0)): yield {to}(k, {x} - k)",
+    "for k in range(1, a + 1): yield a - k, b + k",
+    "for k in range(1, {x} + 1, {d}): yield {to}({x} - k, {y})",
+    "if {x} > 1: yield {to}({x} // 2, {y})",
+]
+
+
+def check_transfers(seed):
+    pick, low = random.Random(seed), random.Random(seed).choice([0, 0, -7, 2])
+    lines = [f"if {pick.choice(ENDS)}: return wl.LOSS"] * (pick.random() < 0.3)
+    for move in [pick.choice(TRANSFERS[:4]), *pick.choices(TRANSFERS, k=pick.randint(0, 2))]:
+        for x, y in ["ab", "ba"]:
+            lines.append(move.format(x=x, y=y, to=f"{x}_first", d=pick.randint(2, 3)))
+    source = "import winlose as wl\n"
+    source += f"def a_first(a, b): return a + {low}, b\ndef b_first(b, a): return a + {low}, b\n"
+    lines = [line.replace("yield a - k, b + k", "yield a_first(a - k, b + k)") for line in lines]
+    source += "\n    ".join(["def rule(a, b):", f"a -= {low}", *lines])
+    valid = pick.choice([None, None, lambda a, b: a + 2 * b != 66, lambda a, b: a < 90])
+    rule, misere = defined(source + "\n", f"<transfers {seed}>")["rule"], pick.random() < 0.3
+    first = pick.choice([0, 0, 58])
+    axes = [range(low + first, low + pick.choice([60, 64, 70])), range(first, pick.choice([60, 65]))]
+    return agrees(wl.game(rule, valid=valid, misere=misere), axes, f"{source}\nmisere={misere}")
+
+
+def test_stones_that_move_both_ways_between_heaps():
+    assert sum(map(check_transfers, range(40))) >= 25
+
+
+def test_three_heaps_that_pass_stones_round():
+    def rule(a, b, c):
+        for k in range(1, a // 2 + 1):
+            yield a - 2 * k, b + k, c
+        for k in range(1, b // 2 + 1):
+            yield a, b - 2 * k, c + k
+        if c >= 2:
+            yield a + 1, b, c - 2
+
+    assert agrees(wl.game(rule), [range(20), range(25), range(30)], rule)
+
+
 def strip(a, b):
     for i in range(1, a + 1):
         for j in range(max(0, i - 2), min(b, i + 2) + 1):

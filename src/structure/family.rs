@@ -107,6 +107,20 @@ impl Family {
             .any(|term| term.mentions(test))
     }
 
+    /// With terms in the place of some atoms.
+    pub fn substitute(&self, value: &impl Fn(&Atom) -> Option<Term>) -> Self {
+        let mut family = self.clone();
+        let of_loops =
+            family.counters.iter_mut().flat_map(|Counter { carried, goes_on, .. }| {
+                let carried = carried.iter_mut().flat_map(|each| [&mut each.first, &mut each.next]);
+                carried.chain(goes_on.iter_mut().flatten())
+            });
+        for term in of_loops.chain(&mut family.guard).chain(family.parts.iter_mut().flatten()) {
+            *term = term.substitute(value);
+        }
+        family
+    }
+
     /// The meaning of a family: visits every turn that its loops make, whether or not the guard
     /// holds. Breaks off when `visit` does, or with `None` if a word overflows.
     pub fn each_turn<B>(

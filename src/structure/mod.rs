@@ -5,6 +5,7 @@ mod feasible;
 mod offsets;
 mod op;
 mod shape;
+mod skew;
 mod space;
 mod term;
 
@@ -13,6 +14,7 @@ pub use feasible::is_feasible;
 pub use offsets::{Offset, offsets};
 pub use op::{Ending, Op};
 pub use shape::{Closure, Shape};
+pub use skew::Skew;
 pub use space::{Bounds, Space, volume};
 pub use term::{Atom, Term};
 

@@ -26,7 +26,7 @@ pub struct Closure {
 }
 
 /// Where one family leads from some of the possible positions.
-struct Reach<'a> {
+pub(super) struct Reach<'a> {
     given: Guard,
     to: &'a [Term],
 }
@@ -68,7 +68,7 @@ impl Closure {
     }
 }
 
-fn coordinate(axis: usize) -> Term {
+pub(super) fn coordinate(axis: usize) -> Term {
     Atom::Coordinate(axis).into()
 }
 
@@ -95,7 +95,7 @@ impl Reach<'_> {
     }
 }
 
-fn reaches(families: &Families) -> Vec<Reach<'_>> {
+pub(super) fn reaches(families: &Families) -> Vec<Reach<'_>> {
     let cases =
         families.moves.iter().flat_map(|family| families.possible.iter().map(move |p| (family, p)));
     let cases = cases.map(|(family, possible)| (family, facts(families, family, possible)));
@@ -190,13 +190,13 @@ fn closure(families: &Families, asked: &Bounds) -> Option<Closure> {
     is_finite(&found).then_some(found)
 }
 
-fn weighted(weights: &[i64], term: impl Fn(usize) -> Term) -> Term {
+pub(super) fn weighted(weights: &[i64], term: impl Fn(usize) -> Term) -> Term {
     let add = |sum: Term, (axis, &weight): (usize, &i64)| &sum + &(&term(axis) * &weight.into());
     weights.iter().enumerate().fold(Term::default(), add)
 }
 
 /// Small positive weights, if there are any, whose sum over the coordinates no move raises.
-fn potential(reaches: &[Reach], within: &Closure) -> Option<Vec<i64>> {
+pub(super) fn potential(reaches: &[Reach], within: &Closure) -> Option<Vec<i64>> {
     let (arity, within) = (within.bounds.len() as u32, within.guard());
     let most: i64 = if arity <= 3 { 4 } else { 1 };
     let weights =
@@ -210,7 +210,7 @@ fn potential(reaches: &[Reach], within: &Closure) -> Option<Vec<i64>> {
 }
 
 /// The next axis is one along which no move goes forwards, among those that earlier axes leave put.
-fn order(families: &Families, closure: &Closure) -> Option<Vec<(usize, bool)>> {
+pub(super) fn order(families: &Families, closure: &Closure) -> Option<Vec<(usize, bool)>> {
     let (mut reaches, within) = (reaches(families), closure.guard());
     let mut left = Vec::from_iter(0..closure.bounds.len());
     // A short axis makes short rows, so it goes outside where there is a choice.

@@ -88,6 +88,13 @@ impl Ends {
         self.regions.iter().any(|region| region.period.is_none())
     }
 
+    /// Whether a cell is lost by a stated result.
+    pub fn loses(&self, frame: &Frame, at: &[i64]) -> bool {
+        let lost = Ending::Stated(if self.misere { Outcome::Win } else { Outcome::Loss });
+        let end = frame.ends.iter().find(|end| frame.point(at).meets(&end.0) == Some(true));
+        end.is_some_and(|end| end.1 == lost)
+    }
+
     /// Visits the cells of a span that have an end, as words and bits, with `None` for the impossible
     /// ones and otherwise whether the mover loses. They are set in `row`, which must be clear.
     pub fn mark(

@@ -41,20 +41,11 @@ impl Frame {
         };
         let all = |terms: &Guard| Vec::from_iter(terms.iter().map(|term| term.substitute(&own)));
         let family = |family: &Family| {
-            let mut family = family.clone();
-            let to = all(&family.parts[0]);
+            let mut family = family.substitute(&own);
             let place = |&(axis, origin, sign): &(usize, i64, i64)| {
-                &(&to[axis] - &origin.into()) * &sign.into()
+                &(&family.parts[0][axis] - &origin.into()) * &sign.into()
             };
-            (family.guard, family.parts) =
-                (all(&family.guard), vec![axes.iter().map(place).collect()]);
-            for counter in &mut family.counters {
-                counter.goes_on = counter.goes_on.iter().map(all).collect();
-                for each in &mut counter.carried {
-                    (each.first, each.next) =
-                        (each.first.substitute(&own), each.next.substitute(&own));
-                }
-            }
+            family.parts = vec![axes.iter().map(place).collect()];
             family
         };
         let ends = families.ends.iter().filter_map(|end| Some((all(end.guard.as_ref()?), end.how)));

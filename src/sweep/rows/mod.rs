@@ -15,7 +15,7 @@ mod solver;
 
 use crate::budget::{Lease, Meter};
 use crate::stop::Result;
-use crate::structure::{Atom, Closure, Families, Family, Term};
+use crate::structure::{Atom, Closure, End, Ending, Families, Family, Term};
 use bits::comb;
 use columns::{Finished, columns_with_moves};
 use ends::Ends;
@@ -81,6 +81,19 @@ impl Rows {
         Ok(Self { frame, domain, ends, from_rows, from_columns, preimages, is_sparse })
     }
 
+    /// For a game with the same possible positions and no moves, in C order.
+    pub fn without_moves(families: &Families, closure: &Closure) -> Self {
+        let gaps = families.ends.iter().filter(|end| end.how == Ending::Impossible);
+        let families = Families {
+            ends: gaps.map(|end| End { guard: end.guard.clone(), how: end.how }).collect(),
+            possible: families.possible.clone(),
+            tables: families.tables.clone(),
+            ..Families::default()
+        };
+        let order = Vec::from_iter((0..closure.bounds.len()).map(|axis| (axis, true)));
+        Self::new(&families, (closure, &order), false, true).expect("there is no move to read")
+    }
+
     /// An estimate of the sweep's time.
     pub fn nanos(&self) -> f64 {
         let (rows, length) = (self.frame.rows() as f64, self.frame.length() as f64);
@@ -100,17 +113,24 @@ impl Rows {
             let cell = Vec::from_iter(self.frame.sizes.iter().zip((1..).step_by(4)).map(place));
             let all = self.preimages.iter().map(|preimage| preimage.sample(&cell));
             let (share, count) = all.fold((0.25, 0), |(a, m), (b, n)| (f64::min(a, b), m + n));
-            share * count as f64
+            let is_stated = self.ends.loses(&self.frame, &cell);
+            (share * count as f64, if is_stated { count as f64 / SAMPLES as f64 } else { 0.0 })
         };
+        let (mut samples, stated): (Vec<_>, Vec<_>) = (0..SAMPLES).map(sample).unzip();
         // Cells near the far edges have short segments, though the rays of others cover them.
-        let mut samples = Vec::from_iter((0..SAMPLES).map(sample).filter(|&work| work > 0.0));
+        samples.retain(|&work| work > 0.0);
         samples.sort_by(f64::total_cmp);
-        samples.get(samples.len() / 3).copied().unwrap_or(0.0)
+        samples.get(samples.len() / 3).copied().unwrap_or(0.0) + stated.iter().sum::<f64>()
     }
 
     /// Whether some cells of the box are impossible, or lie beyond the closure's limits.
     pub fn has_gaps(&self) -> bool {
         self.frame.has_impossible || !self.frame.limits.is_empty()
+    }
+
+    /// Whether some move is read from a finished row.
+    pub fn reads_table(&self) -> bool {
+        !self.from_columns.is_empty() || self.from_rows.iter().any(|slide| !slide.stays)
     }
 
     /// The number of rows, and of cells in each.
@@ -189,26 +209,33 @@ impl Rows {
         Ok(())
     }
 
-    /// Visits the losing positions in the order of the sweep, for a plan that needs no table.
+    /// Visits the losing positions in the order of the sweep. It makes a table only to read it.
     pub fn each_loss(
         &self,
-        visit: &mut dyn FnMut(&[i64]) -> Result<()>,
+        mut visit: impl FnMut(&mut [i64]) -> Result<()>,
         meter: &mut Meter,
     ) -> Result<()> {
         let (mut solver, (count, length)) = (Solver::new(self, meter)?, self.size());
         let (width, mut lease) = (length.div_ceil(64), Lease::new(meter.budget));
-        let (mut row, mut position) = (lease.vec(width + 1, 0, meter)?, solver.at.clone());
+        let kept = if self.reads_table() { width } else { 0 };
+        let mut table = lease.vec(kept * count + width + 1, 0, meter)?;
+        let mut position = solver.at.clone();
         for rows in 0..count {
-            for word in
-                solver.solve(Finished { words: &[], width, rows }, &mut row, &mut [], meter)?
-            {
-                for bit in bits::ones(std::mem::take(&mut row[word])) {
+            let (words, row) = table.split_at_mut(rows * kept);
+            let finished = Finished { words, width, rows };
+            for word in solver.solve(finished, &mut row[..=width], &mut [], meter)? {
+                let lost = if kept == 0 { std::mem::take(&mut row[word]) } else { row[word] };
+                for bit in bits::ones(lost) {
                     solver.at[self.frame.inner()] = 64 * word as i64 + bit;
                     for (&(axis, origin, sign), at) in self.frame.axes.iter().zip(&solver.at) {
                         position[axis] = origin + sign * at;
                     }
-                    visit(&position)?;
+                    visit(&mut position)?;
                 }
+            }
+            if kept > 0 {
+                let (words, rows) = (&table[..(rows + 1) * width], rows + 1);
+                solver.columns.advance(Finished { words, width, rows }, meter)?;
             }
             report(rows + 1, count, meter);
         }
