@@ -9,6 +9,7 @@ mod kept;
 mod layout;
 mod methods;
 mod rows;
+mod sweep;
 mod window;
 
 use std::borrow::Cow;
@@ -20,7 +21,7 @@ use crate::budget::{Budget, Meter};
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families, RankedRules, Shape};
+use crate::structure::{Bounds, Families, Interval, RankedRules, Shape};
 use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
@@ -59,8 +60,13 @@ pub trait NativeRules {
     fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()>;
     /// Adds the positions that the moves lead to, until the meter stops it.
     fn targets(&self, from: &[i64], found: &mut Vec<Vec<i64>>, meter: &mut Meter) -> Result<()>;
-    /// Generates the code that fills this table.
-    fn solvers<'a>(&'a self, table: Arc<Dense>, budget: &'a Budget) -> Result<Box<Solvers<'a>>>;
+    /// Generates the code that fills this table. The families are those of its box.
+    fn solvers<'a>(
+        &'a self,
+        table: Arc<Dense>,
+        moves: (&Families, &[Interval]),
+        budget: &'a Budget,
+    ) -> Result<Box<Solvers<'a>>>;
 }
 
 pub type Words = Cow<'static, str>;
@@ -71,6 +77,8 @@ pub struct Route {
     pub forced: Option<String>,
     /// For each method considered: its name, whether it ran, and what it did or why not.
     pub entries: Vec<(&'static str, bool, Words)>,
+    /// The numbers of the yields whose moves a sweep had to read one by one, in long loops.
+    pub slow_yields: Vec<usize>,
 }
 
 /// An estimate. One that proves far too low is revised while the method runs, the more exactly if

@@ -2,6 +2,7 @@
 
 mod family;
 mod feasible;
+mod interval;
 mod offsets;
 mod op;
 mod shape;
@@ -11,11 +12,12 @@ mod term;
 
 pub use family::{Counter, End, Families, Family, Guard, Point, Recurrence};
 pub use feasible::is_feasible;
+pub use interval::Interval;
 pub use offsets::{Offset, offsets};
 pub use op::{Ending, Op};
 pub use shape::{Closure, Shape};
 pub use skew::Skew;
-pub use space::{Bounds, Space, volume};
+pub use space::{Axis, Bounds, Space, volume};
 pub use term::{Atom, Term};
 
 /// The positions reachable from one, numbered so that every move leads to a lower number.

@@ -2,5 +2,6 @@
 
 pub mod dense;
 pub mod heap;
+pub mod lines;
 pub mod ranked;
 pub mod rows;
