@@ -19,7 +19,7 @@ def three_piles(x, y, z):
 
 
 def halve(a, b):
-    return [(a // 2, b)] * (a > 0) + [(a, b - 1)] * (b > 0)
+    return [to for to in [(a // 2, b), (a, b - 1)] if to != (a, b) and to[1] >= 0]
 
 
 def test_project_euler_260_needs_no_table():
@@ -60,8 +60,10 @@ def test_it_lists_the_losses_of_the_table(game, coords, memory):
 
 
 def test_pieces_stand_in_for_a_table_that_does_not_fit():
-    game = wythoff.using(memory="1MB")
-    assert len(game.losing(range(2000), range(2000))) == 1527
+    game = euclid.using(memory="1MB")
+    assert len(game.losing(range(1, 40), range(100_000))) == np.sum(
+        ~euclid.wins(range(1, 40), range(100_000))
+    )
     assert ran(game) == {"theorem"}
 
 

@@ -125,7 +125,10 @@ def check_transfers(seed):
     valid = pick.choice([None, None, lambda a, b: a + 2 * b != 66, lambda a, b: a < 90])
     rule, misere = defined(source + "\n", f"<transfers {seed}>")["rule"], pick.random() < 0.3
     first = pick.choice([0, 0, 58])
-    axes = [range(low + first, low + pick.choice([60, 64, 70])), range(first, pick.choice([60, 65]))]
+    axes = [
+        range(low + first, low + pick.choice([60, 64, 70])),
+        range(first, pick.choice([60, 65])),
+    ]
     return agrees(wl.game(rule, valid=valid, misere=misere), axes, f"{source}\nmisere={misere}")
 
 

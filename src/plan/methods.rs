@@ -1,6 +1,6 @@
 //! The methods: when each applies, and what it costs.
 
-use super::Offer::{Costs, Declines, Unsuited};
+use super::Offer::{Costs, Unsuited};
 use super::kept::Kept;
 use super::rows::ByRows;
 use super::sweep::Sweep;

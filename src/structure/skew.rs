@@ -1,7 +1,7 @@
 //! Coordinates in which stones that move both ways between heaps still lead back to earlier rows.
 
 use super::shape::{coordinate, order, potential, reaches, weighted};
-use super::{Atom, Closure, End, Families, Family, Guard, Term};
+use super::{Atom, Closure, End, Families, Family, Guard};
 
 /// One axis gives way to a weighted sum of all coordinates, which no move raises.
 pub struct Skew {
