@@ -24,6 +24,7 @@ SIGNS = {
     "kept": "Read from the table",
     "ranked": "Numbered the positions",
     "rows": "64 positions at a time",
+    "lanes": "in vector lanes",
     "sweep": "Swept densely",
     "search": "depth first",
 }
@@ -96,6 +97,7 @@ for is_misere in (False, True):
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "search"], values),
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["cpython", "search"], values),
             (wl.game(take), naive(take, is_misere), LINE, ["native", "rows"], WHO_WINS),
+            (wl.game(halve), naive(halve, is_misere), LINE, ["native", "lanes"], values),
             (wl.game(halve), naive(halve, is_misere), LINE, ["native", "sweep"], values),
         ]
     ]
@@ -177,6 +179,7 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (wl.game(take), ["native", "rows"], "grundy", (5,), "only who wins"),
         (wl.game(lambda n: [n & n - 1] if n else []), ["native", "rows"], "wins", (50,), "box"),
         (wl.game(take), ["native", "rows"], "wins", (2**45,), "memory"),
+        (wl.game(queen), ["native", "lanes"], "wins", (500, 500), "too many moves"),
         (wl.game(take), ["native", "sweep"], "wins", (2**60,), "memory"),
         (wl.game(take), ["native", "guessing"], "wins", (5,), "no such method"),
     ],

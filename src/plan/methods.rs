@@ -2,6 +2,7 @@
 
 use super::Offer::{Costs, Unsuited};
 use super::kept::Kept;
+use super::lanes::Lanes;
 use super::rows::ByRows;
 use super::sweep::Sweep;
 use super::{Cost, Method, Offer, Request, SEARCH, window};
@@ -12,7 +13,7 @@ use crate::sweep::ranked;
 use crate::value::Grundy;
 
 /// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
-pub const METHODS: [&dyn Method; 5] = [&Kept, &Ranked, &ByRows, &Sweep, &Hashed];
+pub const METHODS: [&dyn Method; 6] = [&Kept, &Ranked, &ByRows, &Lanes, &Sweep, &Hashed];
 
 pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";
