@@ -159,6 +159,30 @@ def sorted_queens(a, b):
                 yield min(x, y), max(x, y)
 
 
+def near_diagonal(a, b):
+    for i in range(a + 1):
+        for j in range(b + 1):
+            if abs(i - j) < 3 and i + j:
+                yield a - i, b - j
+
+
+def pouring(a, b):
+    for k in range(1, a // 2 + 1):
+        yield a - 2 * k, b + k
+    for k in range(1, b // 2 + 1):
+        yield a + k, b - 2 * k
+
+
+def changing_places(a, b):
+    yield from ((b, x) for x in range(a // 2, a))
+
+
+def round_the_table(a, b, c):
+    yield from ((a - k, b + k, c) for k in range(1, a + 1))
+    yield from ((a, b - k, c + k - 1) for k in range(1, b + 1))
+    yield from ((a + k, b, c - 2 * k) for k in range(1, c // 2 + 1))
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize(
     ("rule", "sizes"),
@@ -170,12 +194,47 @@ def sorted_queens(a, b):
         (doubling_rows, (20, 1100)),
         (upwards, (40, 50)),
         (sorted_queens, (70, 70)),
+        (near_diagonal, (30, 40)),
+        (pouring, (40, 55)),
+        (changing_places, (60, 45)),
+        (round_the_table, (7, 7, 7)),
     ],
 )
 def test_every_cell_is_solved_by_the_kernel(rule, sizes, threads):
     words = agree(wl.game(rule, threads=threads, progress=False), [*map(range, sizes)])
     visited, solved = (int(word) for word in words.split() if word.isdigit())
     assert "summary" in words and visited == solved
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_bands_and_their_near_misses(seed):
+    pick = random.Random(seed)
+    inner = pick.choice(["b + 1", "b, -1, -1", "max(i - 2, 0), min(i + 3, b + 1)", "0, b + 1, 2"])
+    gap = pick.choice(["i - j", "2 * i - j", "i - 2 * j", "a - i - b + j", "i + j - a", "j"])
+    width = pick.choice(["1", "2", "4", "13", "a // 8"])
+    source = f"""def rule(a, b):
+    yield from ((a, y) for y in range(b))
+    for i in range(1, a + 1):
+        for j in range({inner}):
+            if abs({gap}) < {width}:
+                yield a - i, b - j"""
+    game = wl.game(defined(source), misere=seed % 4 == 0, progress=False)
+    agree(game, [range(32), range(36)], source)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_stones_that_pass_both_ways(seed):
+    pick = random.Random(seed)
+    floor, (p, q) = pick.choice([0, 0, 1, -5]), pick.choice([(1, 1), (1, 2), (2, 1), (3, 2)])
+    # A stone of `a` is worth `p`, and one of `b` is worth `q`. No move adds to the worth.
+    there, back = q + pick.randrange(2), p + pick.choice([0, 1, 1, 1, 2])
+    odd = pick.choice(["pass", "if a - b == 7: return wl.WIN", f"if a > {floor}: yield a - 1, b"])
+    source = f"""def rule(a, b):
+    {odd}
+    for k in range(1, (a - {floor}) // {there} + 1): yield a - {there} * k, b + {p} * k
+    for k in range(1, (b - {floor}) // {back} + 1): yield a + {q} * k, b - {back} * k"""
+    game = wl.game(defined(source), misere=seed % 4 == 0, progress=False)
+    agree(game, [range(floor, pick.choice([3, 25])), range(floor + 2, 40, 3)], source)
 
 
 def test_threads_take_slabs_of_a_table_in_three_dimensions():

@@ -71,7 +71,10 @@ pub fn choose(
     if let Some(closure) = shape.closure.clone().filter(fits) {
         let order = match &shape.order {
             Some(order) => order.clone(),
-            None => order(&closure.bounds, sample(rules, &closure.bounds, meter)?),
+            None => match shape.levels() {
+                Some(space) => return Ok(Some((closure, space))),
+                None => order(&closure.bounds, sample(rules, &closure.bounds, meter)?),
+            },
         };
         let space = Space::new(&closure.bounds, &order, 1);
         return Ok(Some((closure, space)));

@@ -6,6 +6,10 @@ use super::{Atom, Counter, Families, Family, Guard, Op, Space, Term, is_feasible
 const MOST_INTERVALS: usize = 96;
 /// A line that crosses the table in so few cells is quicker to read than to summarise.
 const SHORT_LINE: usize = 12;
+/// And so is an interval that never has more moves than this.
+const FEW_MOVES: i64 = 4;
+/// The most lines into which two nested loops are taken apart.
+const WIDEST_BAND: i64 = 24;
 
 /// For each turn of the outer loops at which the conditions hold: a move to `base + k * direction`
 /// for every `k >= 0` within the limits. No term mentions `k`.
@@ -20,6 +24,7 @@ pub struct Interval {
     pub direction: Vec<Term>,
     /// For each axis, whether a move may lead outside the table.
     pub may_leave: Vec<bool>,
+    is_short: bool,
 }
 
 impl Interval {
@@ -27,13 +32,17 @@ impl Interval {
     pub fn all(families: &Families, space: &Space) -> Vec<Self> {
         let mut found = Vec::new();
         for cases in families.moves.chunk_by(|a, b| a.origin == b.origin) {
-            let cases = cases.iter().map(|family| Self::new(family, space));
-            if let Some(cases) = cases.collect::<Option<Vec<_>>>()
-                && found.len() + cases.len() <= MOST_INTERVALS
-                && !cases.iter().all(|interval| interval.is_short(space))
-            {
-                found.extend(cases);
-            }
+            let read = |cases: &[Family]| {
+                (found.len() + cases.len() <= MOST_INTERVALS).then_some(())?;
+                cases.iter().map(|family| Self::new(family, space)).collect::<Option<Vec<_>>>()
+            };
+            let lines = cases.iter().flat_map(|family| {
+                lines_of_band(family, space).unwrap_or_else(|| vec![family.clone()])
+            });
+            let cases = read(&Vec::from_iter(lines)).or_else(|| read(cases));
+            found.extend(
+                cases.filter(|all| all.iter().any(|one| !one.is_short)).unwrap_or_default(),
+            );
         }
         found
     }
@@ -45,38 +54,29 @@ impl Interval {
         let linear = |terms: &[Term]| -> Option<Vec<_>> {
             terms.iter().map(|term| term.linear_in(&turn)).collect()
         };
-        let (direction, base) = linear(&family.parts[0])?.into_iter().unzip();
+        let (direction, base): (Vec<Term>, _) = linear(&family.parts[0])?.into_iter().unzip();
         let guard = family.guard.iter().flat_map(|term| by_root(term, &turn));
         let (conditions, limits): (Vec<_>, Vec<_>) = linear(&Vec::from_iter(guard))?
             .into_iter()
             .partition(|(slope, _)| slope.as_constant() == Some(0));
         limits.iter().find(|(slope, _)| slope.as_constant().is_none_or(|slope| slope < 0))?;
 
-        let outside = |term: &Term, (low, high): (i64, i64)| {
-            [(term - &low.into()).opposite(), (&Term::from(high) - term).opposite()]
-        };
-        let (bounds, mut known) = (space.bounds(), family.guard.clone());
-        for (axis, &ends) in bounds.iter().enumerate() {
-            known.extend(outside(&Atom::Coordinate(axis).into(), ends).map(|term| term.opposite()));
-        }
-        let may_leave = |(to, &ends)| {
-            outside(to, ends).iter().any(|term| is_feasible(known.iter().chain([term])))
-        };
+        let (bounds, known) = (space.bounds(), known(family, space));
+        let allows = |term: &Term| is_feasible(known.iter().chain([term]));
+        let may_leave = |(to, &ends)| inside(to, ends).iter().any(|term| allows(&term.opposite()));
+        let crosses_soon = direction.iter().zip(space.axes()).any(|(step, axis)| {
+            let step = step.as_constant().map_or(0, i64::unsigned_abs);
+            axis.size as u64 <= step.saturating_mul(SHORT_LINE as u64)
+        });
         Some(Self {
             origin: family.origin,
             outer: outer.to_vec(),
             conditions: conditions.into_iter().map(|(_, rest)| rest).collect(),
             may_leave: family.parts[0].iter().zip(&bounds).map(may_leave).collect(),
+            is_short: crosses_soon || !allows(&(&Term::from(turn.clone()) - &FEW_MOVES.into())),
             limits,
             base,
             direction,
-        })
-    }
-
-    fn is_short(&self, space: &Space) -> bool {
-        self.direction.iter().zip(space.axes()).any(|(step, axis)| {
-            let step = step.as_constant().map_or(0, i64::unsigned_abs);
-            axis.size as u64 <= step.saturating_mul(SHORT_LINE as u64)
         })
     }
 
@@ -110,7 +110,7 @@ impl Interval {
                 Atom::Coordinate(axis) => order[..=*level].iter().any(|outer| outer.0 == *axis),
                 _ => matches!(atom, Atom::Apply(..)),
             };
-            !point[order[*level].0].mentions(&|atom| !is_outer(atom))
+            space.weights().is_none() && !point[order[*level].0].mentions(&|atom| !is_outer(atom))
         };
         let (mut number, mut count) = (Term::default(), 1usize);
         for &(axis, _) in order[(0..depth).take_while(is_passed).count()..].iter().rev() {
@@ -126,6 +126,46 @@ impl Interval {
         }
         Some((number, count))
     }
+}
+
+fn inside(term: &Term, (low, high): (i64, i64)) -> [Term; 2] {
+    [term - &low.into(), &Term::from(high) - term]
+}
+
+/// What holds wherever the family has a move from a cell of the table.
+fn known(family: &Family, space: &Space) -> Guard {
+    let axes = space.bounds().into_iter().enumerate();
+    let in_table = axes.flat_map(|(axis, ends)| inside(&Atom::Coordinate(axis).into(), ends));
+    family.guard.iter().cloned().chain(in_table).collect()
+}
+
+/// Two loops whose inner turn keeps to a narrow band, as under `abs(i - j) < 3`, walk a few lines
+/// along the outer one. Gives a family for each.
+fn lines_of_band(family: &Family, space: &Space) -> Option<Vec<Family>> {
+    let [.., outer, inner] = &family.counters[..] else { return None };
+    [outer, inner].iter().all(|each| each.is_implied && each.carried.is_empty()).then_some(())?;
+    let (turn, known) = (Atom::Turn(inner.number), known(family, space));
+    let edges = Vec::from_iter([turn.clone().into()].into_iter().chain(family.guard.clone()));
+    let band = |edge: &Term| {
+        let (slope, rest) = edge.linear_in(&turn)?;
+        slope.as_constant().filter(|slope| matches!(slope, 1 | -1))?;
+        let is_beyond =
+            |width: &i64| !is_feasible(known.iter().chain([&(edge - &(*width).into())]));
+        let width = is_beyond(&WIDEST_BAND).then(|| (1..=WIDEST_BAND).find(is_beyond))??;
+        Some((width, slope, rest))
+    };
+    let (width, slope, rest) = edges.iter().filter_map(band).min()?;
+    let line = |distance: i64| {
+        let value = &(&Term::from(distance) - &rest) * &slope;
+        let on_line = |terms: &Vec<Term>| {
+            let value = |atom: &Atom| (*atom == turn).then(|| value.clone());
+            Vec::from_iter(terms.iter().map(|term| term.substitute(&value)))
+        };
+        let (guard, parts) = (on_line(&edges), family.parts.iter().map(on_line).collect());
+        let counters = family.counters[..family.counters.len() - 1].to_vec();
+        Family { guard, parts, counters, ..family.clone() }
+    };
+    Some((0..width).map(line).filter(|line| is_feasible(&line.guard)).collect())
 }
 
 /// Makes `k * k <= n` into limits on `k` by the root of `n`. Any other term stays as it is.

@@ -1,6 +1,6 @@
 //! What a rule's families show about one question: where play can go, and in what order to solve it.
 
-use super::{Atom, Bounds, Families, Family, Guard, Op, Term, is_feasible};
+use super::{Atom, Bounds, Families, Family, Guard, Op, Space, Term, is_feasible};
 
 /// Coordinates beyond this count as unlimited, so that sums of a few fit in a word.
 const FAR: i64 = 1 << 48;
@@ -47,13 +47,36 @@ impl Shape {
                 let least = upwards(&mut closure.bounds.iter().map(|axis| axis.0));
                 let families = if least == region { families } else { read(&least) };
                 return Self {
-                    order: order(&families, &closure),
+                    order: order(reaches(&families), &closure, None),
                     closure: Some(closure),
                     families,
                 };
             }
         }
         Self { families, closure: None, order: None }
+    }
+
+    /// The closure in levels of a sum that no move raises, for moves that go both ways along every
+    /// axis, as when stones pass between two heaps or the heaps change places.
+    pub fn levels(&self) -> Option<Space> {
+        let closure = self.closure.as_ref().filter(|closure| closure.bounds.len() > 1)?;
+        let (mut reaches, axes) = (reaches(&self.families), 0..closure.bounds.len());
+        let weights: Vec<i64> = match closure.limits.first() {
+            Some(limit) => {
+                let weight = |axis| (-limit).linear_in(&Atom::Coordinate(axis))?.0.as_constant();
+                axes.clone().map(weight).collect::<Option<_>>()?
+            }
+            None => potential(&reaches, closure)?,
+        };
+        let length = |&axis: &usize| closure.bounds[axis].1 - closure.bounds[axis].0;
+        let last = axes.filter(|&axis| weights[axis] == 1).max_by_key(length)?;
+        let within = closure.guard();
+        for reach in &mut reaches {
+            reach.given.push(weighted(&weights, |axis| &reach.to[axis] - &coordinate(axis)));
+        }
+        reaches.retain(|reach| reach.allows(&within, Term::default()));
+        let order = [order(reaches, closure, Some(last))?, vec![(last, true)]].concat();
+        Space::new(&closure.bounds, &order, 1).in_levels(weights)
     }
 }
 
@@ -227,9 +250,13 @@ fn potential(reaches: &[Reach], within: &Closure) -> Option<Vec<i64>> {
 }
 
 /// The next axis is one along which no move goes forwards, among those that earlier axes leave put.
-fn order(families: &Families, closure: &Closure) -> Option<Vec<(usize, bool)>> {
-    let (mut reaches, within) = (reaches(families), closure.guard());
-    let mut left = Vec::from_iter(0..closure.bounds.len());
+fn order(
+    mut reaches: Vec<Reach>,
+    closure: &Closure,
+    except: Option<usize>,
+) -> Option<Vec<(usize, bool)>> {
+    let within = closure.guard();
+    let mut left = Vec::from_iter((0..closure.bounds.len()).filter(|&axis| Some(axis) != except));
     // A short axis makes short rows, so it goes outside where there is a choice.
     left.sort_by_key(|&axis| closure.bounds[axis].1 - closure.bounds[axis].0 >= 16);
     let mut order = Vec::new();

@@ -31,6 +31,7 @@ pub struct Space {
     order: Vec<usize>,
     offset: i64,
     volume: usize,
+    weights: Option<Vec<i64>>,
 }
 
 impl Space {
@@ -49,7 +50,34 @@ impl Space {
             volume = (volume * axis.size).next_multiple_of(alignment);
         }
         let order = order.iter().rev().map(|&(index, _)| index).collect();
-        Self { axes, order, offset, volume }
+        Self { axes, order, offset, volume, weights: None }
+    }
+
+    /// The same cells, to be visited level by level, where a level is a weighted sum of the
+    /// coordinates. The innermost axis has weight 1, and makes up the sum.
+    pub fn in_levels(self, weights: Vec<i64>) -> Option<Self> {
+        let space = Self { weights: Some(weights), ..self };
+        (space.step().1 > 0).then_some(space)
+    }
+
+    pub fn weights(&self) -> Option<&[i64]> {
+        self.weights.as_deref()
+    }
+
+    /// What a sweep adds to two of the coordinates, and to the cell, to go to the next position.
+    pub fn step(&self) -> ([(usize, i64); 2], i64) {
+        let (inner, direction) = self.inner_axis();
+        let Some(weights) = &self.weights else { return ([(inner, direction), (inner, 0)], 1) };
+        let (axis, stride) = (self.order[1], self.axes[self.order[1]].stride);
+        let back = -stride.signum() * weights[axis];
+        ([(axis, stride.signum()), (inner, back)], stride.abs() + back * direction)
+    }
+
+    /// Takes so many steps of a sweep.
+    pub fn walk(&self, position: &mut [i64], steps: usize) {
+        for (axis, step) in self.step().0 {
+            position[axis] = position[axis].wrapping_add(step * steps as i64);
+        }
     }
 
     /// The box in C order.
@@ -78,12 +106,6 @@ impl Space {
     /// The axes from the outermost in, and whether each rises.
     pub fn order(&self) -> Vec<(usize, bool)> {
         self.order.iter().rev().map(|&index| (index, self.axes[index].stride > 0)).collect()
-    }
-
-    /// Of a position in the box, itself included.
-    pub fn cells_left_in_row(&self, position: &[i64]) -> usize {
-        let (axis, at) = (&self.axes[self.order[0]], position[self.order[0]]);
-        1 + at.abs_diff(if axis.stride > 0 { axis.high() } else { axis.low }) as usize
     }
 
     #[inline(always)]

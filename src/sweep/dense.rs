@@ -31,7 +31,7 @@ pub enum Halt {
 
 /// One thread's means of solving the cells of a table.
 pub trait Solver {
-    /// Solves up to `count` cells along the innermost axis, from `position` on. Gives how many it
+    /// Solves up to `count` cells, a [`Space::step`] apart, from `position` on. Gives how many it
     /// has solved, why it stopped, and roughly how many moves it read.
     fn run(&mut self, position: &[i64], count: usize) -> (usize, Halt, usize);
 
@@ -101,7 +101,7 @@ pub fn sweep(
     };
     let depth = (0..outer.len()).find(|&depth| slabs(depth) >= LEAST_SLABS).unwrap_or(outer.len());
     let is_shared = slabs(depth) > 1 && cells / slabs(depth) >= 2 * SEGMENT;
-    let threads = if is_shared { meter.budget.threads() } else { 1 };
+    let threads = if is_shared && space.weights().is_none() { meter.budget.threads() } else { 1 };
     let (of_slabs, across) = outer.split_at(if threads > 1 { depth } else { 0 });
     let spare_bytes = (64 * space.volume() + (1 << 20)).min(meter.budget.bytes_left() / 4);
     let sweep = Sweep {
@@ -137,7 +137,10 @@ pub fn sweep(
             slab
         };
         while let Some(slab) = take_slab() {
-            sweep.slab(slab, worker, meter)?;
+            match space.weights() {
+                Some(weights) => sweep.levels(slab, weights, worker, meter)?,
+                None => sweep.slab(slab, worker, meter)?,
+            }
         }
         visited.fetch_add(worker.swept.visited, Relaxed);
         solved.fetch_add(worker.swept.solved, Relaxed);
@@ -177,6 +180,43 @@ impl Sweep<'_> {
         }
     }
 
+    /// Sweeps the whole region, from its first corner, in the order of [`Space::in_levels`].
+    fn levels(
+        &self,
+        mut position: Vec<i64>,
+        weights: &[i64],
+        worker: &mut Worker,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        let ([(along, direction), (last, _)], bounds) = (self.space.step().0, &self.region.bounds);
+        let (outer, weight) = (&self.across[..self.across.len() - 1], weights[along]);
+        let weighted = || weights.iter().zip(bounds);
+        let least: i64 = weighted().map(|(weight, ends)| weight * ends.0).sum();
+        for level in least..=weighted().map(|(weight, ends)| weight * ends.1).sum() {
+            loop {
+                let rest =
+                    outer.iter().fold(level, |rest, &(i, _)| rest - weights[i] * position[i]);
+                let low = bounds[along].0.max(-(bounds[last].1 - rest).div_euclid(weight));
+                let high = bounds[along].1.min((rest - bounds[last].0).div_euclid(weight));
+                if low <= high {
+                    position[along] = if direction > 0 { low } else { high };
+                    position[last] = rest - weight * position[along];
+                    if position[last] > self.region.span(last, &position).1 {
+                        return Ok(());
+                    }
+                    self.row(&mut position, high.abs_diff(low) as usize + 1, 0, worker, meter)?;
+                }
+                meter.tick(1)?;
+                if self.abandoned.load(Relaxed) {
+                    return Ok(());
+                } else if !self.advance(&mut position, outer) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Cells before `start` may be another thread's.
     fn row(
         &self,
@@ -186,7 +226,6 @@ impl Sweep<'_> {
         worker: &mut Worker,
         meter: &mut Meter,
     ) -> Result<()> {
-        let (inner, direction) = self.space.inner_axis();
         let mut cell = self.space.cell(position).expect("the row is in the table");
         let (end, mut awaited) = (cell + length, None);
         while cell < end && !self.abandoned.load(Relaxed) {
@@ -198,7 +237,7 @@ impl Sweep<'_> {
             worker.swept.steps += work;
             worker.lease.cover(worker.solver.bytes())?;
             meter.tick(work / 8 + 1)?;
-            position[inner] = position[inner].wrapping_add(direction * done as i64);
+            self.space.walk(position, done);
             match halt {
                 Halt::Finished => {}
                 Halt::OutOfFuel => _ = self.abandoned.fetch_or(done == 0, Relaxed),
@@ -208,7 +247,7 @@ impl Sweep<'_> {
                 }
                 Halt::Needs(_) | Halt::Stuck => {
                     self.search(position, &mut *worker.solver, meter)?;
-                    position[inner] = position[inner].wrapping_add(direction);
+                    self.space.walk(position, 1);
                     done += 1;
                 }
             }

@@ -34,6 +34,7 @@ pub struct Call<'a> {
     pub position: [i64; MAX_ARITY],
     pub cell: usize,
     pub end: usize,
+    pub step: usize,
     pub fuel: i64,
     /// A cell's stamp is this plus its number.
     pub stamp: u64,
@@ -59,7 +60,7 @@ impl Call<'_> {
         let stamp = self.stamp.wrapping_add(self.cell as u64);
         let result = self.caught.run(|| work(self.scratch, &mut self.reader, stamp));
         if self.reader.cells_read > FUEL as usize || self.reader.bytes > 1 << 20 {
-            self.end = self.cell + 1;
+            self.end = self.cell + self.step;
         }
         match result {
             Some(Ok(value)) => !(value as i64),

@@ -91,16 +91,19 @@ impl Kernel {
     pub fn run(&self, at: &[i64], count: usize, scratch: &mut Scratch) -> (usize, Halt, usize) {
         let space = &self.table.space;
         let first = space.cell(at).expect("the position is in the table");
-        assert!(
-            at.len() == space.axes().len() && (1..=space.cells_left_in_row(at)).contains(&count)
-        );
+        let position: [_; MAX_ARITY] = std::array::from_fn(|i| at.get(i).copied().unwrap_or(0));
+        let (mut last, step) = (position, space.step().1 as usize);
+        assert!(at.len() == space.axes().len() && (1..=space.volume()).contains(&count));
+        space.walk(&mut last, count - 1);
+        assert!(space.cell(&last).is_some());
         assert_eq!(scratch.values.len() + scratch.best.len(), self.lines);
         let stamp = (scratch.stamp + 1).wrapping_sub(first as u64);
-        scratch.stamp += count as u64;
+        scratch.stamp += (count * step) as u64;
         let mut call = Call {
-            position: std::array::from_fn::<_, MAX_ARITY, _>(|i| at.get(i).copied().unwrap_or(0)),
+            position,
             cell: first,
-            end: first + count,
+            end: first + count * step,
+            step,
             fuel: FUEL,
             stamp,
             seen: scratch.seen.as_mut_ptr(),
@@ -117,7 +120,7 @@ impl Kernel {
             caught: Caught::default(),
         };
         // SAFETY: the program is verified and the table is held. The cells written were just checked
-        // to be in one row of it, and each lookup is checked or proved to be in it, or lies between
+        // to be in a line of it, and each lookup is checked or proved to be in it, or lies between
         // two that are. The scratch is this kernel's, with a window for each interval, and a line's
         // number is masked. The last mark is never written, so the scan for a mex stops there.
         // Other threads touch cells only with whole, aligned loads and stores.
@@ -136,7 +139,7 @@ impl Kernel {
             OUT_OF_FUEL => (Halt::OutOfFuel, FUEL as usize),
             cell => (Halt::Needs(cell as usize), 256),
         };
-        let done = if status == FINISHED { end } else { cell } - first;
+        let done = (if status == FINISHED { end } else { cell } - first) / step;
         (done, halt, turns + done + cells_read)
     }
 }
@@ -149,7 +152,7 @@ fn build(
     table: &Dense,
     misere: bool,
 ) {
-    let (program, (inner, direction)) = (lower.program, table.space.inner_axis());
+    let (program, (steps, cell_step)) = (lower.program, table.space.step());
     for axis in 0..program.arity {
         let coordinate = lower.field(offset_of!(Call, position) + 8 * axis);
         lower.set(axis, coordinate);
@@ -229,10 +232,12 @@ fn build(
     solving.store(lower, here, code);
 
     lower.enter(advance);
-    let coordinate = lower.value(Operand::Var(inner));
-    let coordinate = lower.plus(coordinate, direction);
-    lower.set(inner, coordinate);
-    let (next, end) = (lower.bump(cell, 1), lower.field(offset_of!(Call, end)));
+    for (axis, step) in steps.into_iter().filter(|&(_, step)| step != 0) {
+        let coordinate = lower.value(Operand::Var(axis));
+        let coordinate = lower.plus(coordinate, step);
+        lower.set(axis, coordinate);
+    }
+    let (next, end) = (lower.bump(cell, cell_step), lower.field(offset_of!(Call, end)));
     let goes_on = lower.f.ins().icmp(IntCC::NotEqual, next, end);
     lower.jump_if(goes_on, head);
     let fuel = lower.f.use_var(lower.fuel);
