@@ -267,4 +267,12 @@ def test_explain_names_the_move_that_kept_a_table_slow(capsys):
     game.grundy(range(100), range(100))
     game.explain()
     words = capsys.readouterr().out
-    assert "`yield a, (b - k) & a` were read one by one" in words and words.count("`yield") == 1
+    assert "`yield a, (b - k) & a` kept the table slow" in words and words.count("`yield") == 1
+
+
+@pytest.mark.parametrize(("rule", "count"), [(moore, 2), (near_diagonal, 0)])
+def test_explain_names_nested_loops_unless_they_keep_to_a_band(rule, count, capsys):
+    game = forced(wl.game(rule), "native", "sweep")
+    game.grundy(*[range(40)] * rule.__code__.co_argcount)
+    game.explain()
+    assert capsys.readouterr().out.count("`yield") == count

@@ -63,7 +63,11 @@ impl Method for Sweep {
                         families.moves.iter().filter(|family| !family.counters.is_empty());
                     let slow = &mut request.route.slow_yields;
                     slow.extend(looping.map(|family| family.origin).chain(families.opaque.clone()));
-                    slow.retain(|&origin| intervals.iter().all(|each| each.origin != origin));
+                    let is_nested = |each: &Interval| !each.outer.is_empty();
+                    slow.retain(|&origin| {
+                        let mut own = intervals.iter().filter(|each| each.origin == origin);
+                        own.clone().next().is_none() || own.any(is_nested)
+                    });
                 }
             } else {
                 request.note(Self.name(), false, "most positions of its box need a search");

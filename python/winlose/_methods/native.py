@@ -138,8 +138,8 @@ class Native(Method):
         places = {place for number in job.slow_yields if (place := self._places[layout][number])}
         if lines := " and ".join(describe_line(*place) for place in sorted(places)):
             job.route["slow moves", True] = (
-                f"the moves of {lines} were read one by one, which kept the table slow: "
-                "they do not step evenly along a line"
+                f"the moves of {lines} kept the table slow: "
+                "they do not step evenly along one line, so each cell has to loop over them"
             )
 
     def _warn(self, reason: str) -> None:
