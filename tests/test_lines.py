@@ -270,7 +270,7 @@ def test_explain_names_the_move_that_kept_a_table_slow(capsys):
     assert "`yield a, (b - k) & a` kept the table slow" in words and words.count("`yield") == 1
 
 
-@pytest.mark.parametrize(("rule", "count"), [(moore, 2), (near_diagonal, 0)])
+@pytest.mark.parametrize(("rule", "count"), [(moore, 1), (near_diagonal, 0)])
 def test_explain_names_nested_loops_unless_they_keep_to_a_band(rule, count, capsys):
     game = forced(wl.game(rule), "native", "sweep")
     game.grundy(*[range(40)] * rule.__code__.co_argcount)

@@ -145,7 +145,7 @@ fn lines_of_band(family: &Family, space: &Space) -> Option<Vec<Family>> {
     let [.., outer, inner] = &family.counters[..] else { return None };
     [outer, inner].iter().all(|each| each.is_implied && each.carried.is_empty()).then_some(())?;
     let (turn, known) = (Atom::Turn(inner.number), known(family, space));
-    let edges = Vec::from_iter([turn.clone().into()].into_iter().chain(family.guard.clone()));
+    let edges = Vec::from_iter([Term::from(turn.clone())].into_iter().chain(family.guard.clone()));
     let band = |edge: &Term| {
         let (slope, rest) = edge.linear_in(&turn)?;
         slope.as_constant().filter(|slope| matches!(slope, 1 | -1))?;

@@ -47,7 +47,7 @@ impl Shape {
                 let least = upwards(&mut closure.bounds.iter().map(|axis| axis.0));
                 let families = if least == region { families } else { read(&least) };
                 return Self {
-                    order: order(reaches(&families), &closure, None),
+                    order: order(&families, &closure),
                     closure: Some(closure),
                     families,
                 };
@@ -75,7 +75,7 @@ impl Shape {
             reach.given.push(weighted(&weights, |axis| &reach.to[axis] - &coordinate(axis)));
         }
         reaches.retain(|reach| reach.allows(&within, Term::default()));
-        let order = [order(reaches, closure, Some(last))?, vec![(last, true)]].concat();
+        let order = [order_of(reaches, closure, Some(last))?, vec![(last, true)]].concat();
         Space::new(&closure.bounds, &order, 1).in_levels(weights)
     }
 }
@@ -250,7 +250,11 @@ fn potential(reaches: &[Reach], within: &Closure) -> Option<Vec<i64>> {
 }
 
 /// The next axis is one along which no move goes forwards, among those that earlier axes leave put.
-fn order(
+fn order(families: &Families, closure: &Closure) -> Option<Vec<(usize, bool)>> {
+    order_of(reaches(families), closure, None)
+}
+
+fn order_of(
     mut reaches: Vec<Reach>,
     closure: &Closure,
     except: Option<usize>,
