@@ -179,6 +179,20 @@ def test_moves_beyond_the_table_meet_the_stated_results():
     assert agreements(wl.game(overshoot), [range(1, 70)] * 2, "overshoot") == 2
 
 
+@pytest.mark.parametrize("question", ["wins", "remoteness"])
+def test_short_rows_are_copied_out(question):
+    game = wl.game(knight)
+    whole = getattr(forced(game, "native", "search"), question)(range(900), range(9))
+    for rows, columns in [
+        (np.s_[:], np.s_[:]),
+        (np.s_[::-2], np.s_[7:1:-3]),
+        (np.s_[5:], np.s_[3:4]),
+    ]:
+        table = forced(game, "native", "lanes")
+        found = getattr(table, question)(range(900)[rows], range(9)[columns])
+        assert (found == whole[rows, columns]).all()
+
+
 def test_cells_widen_as_lines_of_play_grow():
     def rule(n):
         if n:

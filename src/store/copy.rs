@@ -6,11 +6,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::cell::{IMPOSSIBLE, UNSOLVED};
 use super::dense::BATCH;
-use super::{Buffer, Dense, Grid, Lane, Query, Run, Unpacker, share};
+use super::{Buffer, Dense, Grid, Lane, Query, Run, Unpacker, Values, share};
 use crate::budget::Meter;
 use crate::stop::{Gap, Result};
 use crate::value::{Grundy, Question};
 use crate::vector::vectorised;
+
+/// Runs shorter than this cost more to set up than to copy.
+const SHORT_RUN: usize = 32;
 
 impl Query<'_> {
     /// Answers from the table that is kept, as [`Dense::copy`] does. If the answers would take as
@@ -20,6 +23,34 @@ impl Query<'_> {
         match if is_large { table.moved_into_bits(meter)? } else { None } {
             Some(packed) => self.memos.keep(packed).copy(self.question, grid, to, meter),
             None => table.copy(self.question, grid, to, meter),
+        }
+    }
+}
+
+/// Where a grid of ranges lies in a table.
+struct Walk {
+    first: i64,
+    /// The size of each axis of the grid, from the last, and the step in cells along it.
+    axes: Vec<(usize, i64)>,
+}
+
+impl Walk {
+    /// The codes of the grid's cells from `start` on.
+    fn read(&self, table: &Dense, start: usize, codes: &mut [i32]) {
+        let (mut cell, mut rest, mut places) = (self.first, start, Vec::new());
+        for &(size, step) in &self.axes {
+            places.push(rest % size);
+            (cell, rest) = (cell + (rest % size) as i64 * step, rest / size);
+        }
+        for code in codes {
+            *code = table.code(cell as usize);
+            for (place, &(size, step)) in places.iter_mut().zip(&self.axes) {
+                (*place, cell) = (*place + 1, cell + step);
+                if *place < size {
+                    break;
+                }
+                (*place, cell) = (0, cell - size as i64 * step);
+            }
         }
     }
 }
@@ -36,10 +67,26 @@ impl Dense {
         let is_packed = self.width().is_none() && grid.cells() > 256;
         let unpacker = is_packed.then(|| Unpacker::new(question.loss_and_win()));
         let (is_whole, unpacker) = (&AtomicBool::new(true), unpacker.as_ref());
+        let has_short_runs = grid.cells() > 256 && grid.shape[grid.shape.len() - 1] < SHORT_RUN;
+        let walk = &has_short_runs.then(|| self.walk_of(grid)).flatten();
         // Large pieces keep threads from faulting on the same huge page.
         share(buffer, (grid.cells() / 16).clamp(1 << 16, 1 << 22), meter, &|| {
             let mut codes = vec![UNSOLVED; grid.cells().min(BATCH)];
             Box::new(move |buffer, meter| {
+                if let Some(walk) = walk {
+                    let Range { start, end } = buffer.cells();
+                    for first in (start..end).step_by(BATCH).take_while(|_| is_whole.load(Relaxed))
+                    {
+                        let cells = first..end.min(first + BATCH);
+                        meter.tick(BATCH / 64)?;
+                        let codes = &mut codes[..cells.len()];
+                        walk.read(self, first, codes);
+                        if !self.write(question, codes, &cells, buffer)? {
+                            is_whole.store(false, Relaxed);
+                        }
+                    }
+                    return Ok(());
+                }
                 for run in grid.runs(buffer.cells()).take_while(|_| is_whole.load(Relaxed)) {
                     meter.tick(1 + run.cells.len() / 64)?;
                     if !self.copy_run(question, &run, unpacker, &mut codes, buffer)? {
@@ -94,6 +141,21 @@ impl Dense {
             }
         }
         Ok(true)
+    }
+
+    fn walk_of(&self, grid: &Grid) -> Option<Walk> {
+        let mut first = self.space.offset();
+        let mut axes = Vec::from_iter(grid.shape.iter().map(|&size| (size, 0i64)));
+        for (column, axis) in grid.columns.iter().zip(self.space.axes()) {
+            let Values::Steps { start, step } = column.values else { return None };
+            first = first.wrapping_add(start.wrapping_mul(axis.stride));
+            for (own, &stride) in axes.iter_mut().zip(&column.strides).filter(|(own, _)| own.0 > 1)
+            {
+                own.1 += step * stride as i64 * axis.stride;
+            }
+        }
+        axes.reverse();
+        Some(Walk { first, axes })
     }
 
     /// The first cell of a run, and the step to the next, if that is always the same.

@@ -146,7 +146,7 @@ impl Dense {
     }
 
     #[inline(always)]
-    fn code(&self, cell: usize) -> i32 {
+    pub(super) fn code(&self, cell: usize) -> i32 {
         let bit = |plane: usize| {
             self.view::<AtomicU64>()[plane + cell / 64].load(Relaxed) >> (cell % 64) & 1 == 1
         };
