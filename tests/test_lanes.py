@@ -11,21 +11,43 @@ from spelt_rules import Spelt
 import winlose as wl
 from winlose._methods.method import Declined
 
-FALLS = (
-    "{x} - 1 ; {x} - 1 ; {x} - 2 ; {x} - 5 ; {x} - 30 ; {x} // 2 ; ({x} + 1) // 2 ; {x} // 3 ; "
-    "2 * {x} // 3 ; {x} - 1 - {x} % 4 ; {x} - T[{x} % 5] ; {x} & {x} - 1 ; {x} - {y} - 1 ; "
-    "{x} % (abs({y}) + 1) ; {x} // -7 ; 0 ; {x} - 1 - {x} * {y} % 3"
-).split(" ; ")
-TESTS = (
-    "True ; True ; True ; {x} % 2 ; {x} % 3 != 1 ; ({x} + {y}) % 7 < 4 ; {x} > 2 * {y} ; "
-    "3 * {x} < 100 ; T[{x} % 5] > 2 ; ({x} ^ {y}) & 4"
-).split(" ; ")
+FALLS = [
+    "{x} - 1",
+    "{x} - 1",
+    "{x} - 2",
+    "{x} - 5",
+    "{x} - 30",
+    "{x} // 2",
+    "({x} + 1) // 2",
+    "{x} // 3",
+    "2 * {x} // 3",
+    "{x} - 1 - {x} % 4",
+    "{x} - T[{x} % 5]",
+    "{x} & {x} - 1",
+    "{x} - {y} - 1",
+    "{x} % (abs({y}) + 1)",
+    "{x} // -7",
+    "0",
+    "{x} - 1 - {x} * {y} % 3",
+]
+TESTS = [
+    "True",
+    "True",
+    "True",
+    "{x} % 2",
+    "{x} % 3 != 1",
+    "({x} + {y}) % 7 < 4",
+    "{x} > 2 * {y}",
+    "3 * {x} < 100",
+    "T[{x} % 5] > 2",
+    "({x} ^ {y}) & 4",
+]
 ENDS = ["{x} < 3", "{x} % 11 == 5", "{x} == 17", "{x} + {y} == 40"]
 SIZES = {1: [9000], 2: [12, 300], 3: [5, 7, 60]}
 
 
 def random_case(seed):
-    """Each move lowers a coordinate, and leaves the earlier ones. Half of the rules are mirrored."""
+    """Each move lowers a coordinate, and leaves the earlier ones. Half the rules are mirrored."""
     pick = random.Random(seed)
     axes = "abc"[: pick.choice([1, 2, 2, 3])]
     names, floor, sign = ", ".join(axes), pick.choice([0, 0, 1, -3]), pick.choice([1, -1])
@@ -35,7 +57,9 @@ def random_case(seed):
         return pick.choice(texts).format(x=x or pick.choice(axes), y=pick.choice(axes))
 
     def mirrored(texts):
-        return ", ".join(t if sign > 0 else f"{top} - ({t})" for t, top in zip(texts, tops))
+        return ", ".join(
+            t if sign > 0 else f"{top} - ({t})" for t, top in zip(texts, tops, strict=True)
+        )
 
     lines = [f"def rule({names.upper()}):", f"{names} = {mirrored(axes.upper())}"]
     if pick.random() < 0.4:
