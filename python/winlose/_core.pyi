@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ClassVar, Self, TypeAlias, final
 
 import numpy as np
@@ -17,6 +17,7 @@ __all__ = [
     "Heaps",
     "Native",
     "Reason",
+    "Recall",
     "Solved",
     "Stop",
     "Stopped",
@@ -25,6 +26,7 @@ __all__ = [
     "find_law",
     "interpret",
     "interpret_table",
+    "method_titles",
 ]
 
 _Route: TypeAlias = list[tuple[str, bool, str]]
@@ -41,6 +43,22 @@ MAX_NESTING: int
 MAX_POSITION_BYTES: int
 
 def bytes_held_by_all() -> int: ...
+@final
+class Recall:
+    def __new__(cls, numpy_integer: type) -> Recall: ...
+    def open_compiled(self, sample: object, native: Native, solved: Solved) -> None: ...
+    def open_interpreted(self, reader: object, solved: Solved) -> None: ...
+    def close_interpreted(self) -> None: ...
+    def close(self) -> None: ...
+    def find(self, question: str, position: object) -> int | None: ...
+    def answer(
+        self,
+        terms: tuple[list[Callable[[], object]], list[object], tuple[object, ...], int, bool],
+        question: str,
+        given: tuple[object, ...],
+    ) -> int | None: ...
+    def take_last(self) -> tuple[Hashable, bool] | None: ...
+
 def method_titles() -> list[tuple[str, str]]: ...
 def cores() -> int: ...
 def find_law(

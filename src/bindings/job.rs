@@ -88,6 +88,11 @@ impl Solved {
         self.numbered.bind(py).clone()
     }
 
+    /// For work that takes no lock, and so need not look for a fork.
+    pub fn peek<T>(&self, read: impl FnOnce(&Memos) -> T) -> T {
+        read(&self.state().1)
+    }
+
     pub fn memos(&self) -> Arc<Memos> {
         let (owner, memos) = &mut *self.state();
         let forked = std::mem::replace(owner, std::process::id()) != *owner;

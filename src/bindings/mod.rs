@@ -7,6 +7,7 @@ mod heap;
 mod job;
 mod laws;
 mod native;
+mod recall;
 mod stop;
 mod table;
 
@@ -47,6 +48,7 @@ mod _core {
         laws::find_law,
         method_titles,
         native::Native,
+        recall::Recall,
         stop::{PyStop, Reason, Stopped},
     };
 

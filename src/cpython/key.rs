@@ -118,6 +118,18 @@ pub fn key_of_ints(position: &Bound<PyAny>, known_length: Option<usize>) -> Opti
     Some(PositionKey { short: [bits as u64, (bits >> 64) as u64], long: None })
 }
 
+/// The key of a position that is plain data.
+pub fn plain_key(position: &Bound<PyAny>, length: Option<usize>) -> PyResult<Option<PositionKey>> {
+    if let Some(key) = key_of_ints(position, length) {
+        return Ok(Some(key));
+    }
+    let (numbered, budget) = (&PyDict::new(position.py()), &Budget::new(0, 1));
+    match (Encoder { numbered, budget, checked: false }).key(position, length) {
+        Err(Unfit::Stop(stop @ Stop::Foreign(_))) => Err(stop.into()),
+        key => Ok(key.ok()),
+    }
+}
+
 impl Encoder<'_, '_> {
     /// With `known_length`, the position is a tuple of that length, which the key leaves out.
     #[inline(always)]

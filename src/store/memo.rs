@@ -10,7 +10,7 @@ use super::{Demand, Dense};
 use crate::budget::Budget;
 use crate::rules::Rules;
 use crate::stop::{Result, Stop};
-use crate::value::{KINDS, Kind, Question, Value};
+use crate::value::{Grundy, KINDS, Kind, Mex, Nimber, Question, Span, Task, Value};
 
 /// Many shards keep each rehash short, and its spare copy small.
 const SHARDS: usize = 64;
@@ -61,12 +61,67 @@ impl Memos {
         freed
     }
 
+    /// The answer for a position that is solved, by its coordinates or its key. It never waits for
+    /// a lock. If the game `splits`, who wins may be kept as a Grundy value.
+    pub fn answer(
+        &self,
+        question: Question,
+        splits: bool,
+        at: Option<&[i64]>,
+        key: &[u64],
+    ) -> Option<i64> {
+        let find = |Question { kind, index }| {
+            kind.dispatch(Lookup { memo: &self.0[kind.index()], kind, index, at, key })
+        };
+        find(question).or_else(|| {
+            (splits && question.is_about_outcome()).then_some(())?;
+            let value = find(Question { kind: const { &Kind::of::<Grundy>() }, index: 0 })?;
+            Some(question.loss_and_win()[usize::from(value != 0)].into())
+        })
+    }
+
     pub fn demand(&self, kind: &Kind) -> MutexGuard<'_, Demand> {
         lock(&self.0[kind.index()].demand)
     }
 
     pub fn bytes(&self) -> usize {
         self.0.iter().map(|memo| memo.bytes.load(Relaxed)).sum()
+    }
+}
+
+struct Lookup<'a> {
+    memo: &'a Memo,
+    kind: &'a Kind,
+    /// That of the question.
+    index: usize,
+    at: Option<&'a [i64]>,
+    key: &'a [u64],
+}
+
+impl Lookup<'_> {
+    fn answer<V: Value>(self) -> Option<i64> {
+        let Self { memo, kind, index, at, key } = self;
+        let in_table = at.and_then(|at| memo.dense.try_lock().ok()?.as_ref()?.get(at));
+        if let Some(code) = in_table {
+            return (code != kind.impossible()).then(|| V::answer(index, V::from_cell(code)))?;
+        }
+        let last = MemoView::locate(key, key_mask::<V>(), |table, key| {
+            let shard = &memo.widths[table / SHARDS].get()?[table % SHARDS];
+            shard.try_lock().ok()?.as_ref()?.find(key, key_mask::<V>())
+        })?;
+        V::answer(index, value_in::<V>(last))
+    }
+}
+
+impl Task for Lookup<'_> {
+    type Output = Option<i64>;
+
+    fn negamax<V: Value<Known = Span, Fold = Span>>(self) -> Option<i64> {
+        self.answer::<V>()
+    }
+
+    fn mex<V: Value<Known = Nimber, Fold = Mex>>(self) -> Option<i64> {
+        self.answer::<V>()
     }
 }
 
@@ -126,6 +181,12 @@ fn width_for(words: usize) -> (usize, usize) {
 /// The bits of a slot's last word that are left for the key.
 const fn key_mask<V: Value>() -> u64 {
     (1 << (63 - V::BITS)) - 1
+}
+
+/// The value in a slot's last word.
+#[inline(always)]
+fn value_in<V: Value>(last: u64) -> V::Known {
+    V::decode((last & !FILLED) >> (63 - V::BITS))
 }
 
 impl<'a> MemoView<'a> {
@@ -221,7 +282,7 @@ impl<'a> MemoView<'a> {
             [a, b] if b <= key_mask::<V>() => self.find(&[a, b], key_mask::<V>()),
             _ => self.find_long(key, key_mask::<V>()),
         }?;
-        Some(V::decode((last & !FILLED) >> (63 - V::BITS)))
+        Some(value_in::<V>(last))
     }
 
     #[inline(never)]
