@@ -2,7 +2,7 @@
 
 import functools
 import numbers
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, cast, overload
 
 from ._ask.advice import for_attribute
@@ -381,7 +381,9 @@ class Game(Facade):
 
         return Play(self._solver, start)
 
-    def _answer(self, question: Question, coords: Sequence[object], masked: bool) -> object:
+    def _answer(self, question: Question, coords: tuple[object, ...], masked: bool) -> object:
+        if masked is False and (known := self._solver.recall(question.name, coords)) is not None:
+            return question.scalar(known)
         if is_lazy(coords):
             return lazy_answer(self, question, coords, masked)
         return self._solver.answer(question, coords, masked)

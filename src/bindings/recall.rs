@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::job::Solved;
 use super::native::Native;
 use crate::compile::ir::MAX_ARITY;
-use crate::cpython::{Reader, plain_key};
+use crate::cpython::plain_key;
 use crate::key::KeyWriter;
 use crate::value::Question;
 
@@ -141,12 +141,15 @@ impl Recall {
     fn open_compiled(&self, sample: &Bound<PyAny>, native: &Native, solved: Py<Solved>) {
         if let Some(Flat { layout, .. }) = Flat::of(sample) {
             let splits = native.0.program().most_parts().is_some();
-            self.state().compiled.push(CompiledStore { layout, splits, solved });
+            let stores = &mut self.state().compiled;
+            stores.retain(|store| store.layout != layout);
+            stores.push(CompiledStore { layout, splits, solved });
         }
     }
 
-    fn open_interpreted(&self, reader: Reader, solved: Py<Solved>) {
-        let _old = self.state().interpreted.replace((solved, reader.length));
+    #[pyo3(signature = (length, solved))]
+    fn open_interpreted(&self, length: Option<usize>, solved: Py<Solved>) {
+        let _old = self.state().interpreted.replace((solved, length));
     }
 
     fn close_interpreted(&self) {

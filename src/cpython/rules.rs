@@ -26,7 +26,7 @@ pub struct Reader<'py> {
     /// A position is the one coordinate itself.
     bare: bool,
     /// The length of every position, if they are tuples of one length.
-    pub length: Option<usize>,
+    length: Option<usize>,
     least_length: usize,
     generator_type: Bound<'py, PyType>,
     sum_type: Bound<'py, PyType>,

@@ -46,11 +46,13 @@ class Chooser:
         self.methods = sorted(_methods_for(rule, self.kept), key=lambda method: method.cost)
         #: The only method that the core may use, if a test has forced one.
         self.forced_in_core: str | None = None
+        self.is_forced = False
 
     def force(self, name: str, in_core: str | None = None) -> None:
         """For tests: leaves one method, so that what it declines raises `Declined`."""
         [method] = (method for method in self.methods if method.name == name)
-        self.methods, self.forced_in_core = [method], in_core
+        self.methods, self.forced_in_core, self.is_forced = [method], in_core, True
+        self.kept.recall.close()
 
     def _first(self, work: Callable[[Method], T], route: Route) -> T:
         for method in self.methods:
@@ -60,11 +62,15 @@ class Chooser:
             except Declined as declined:
                 reason, is_suited = str(declined), not isinstance(declined, Unsuited)
             finally:
-                if is_suited or len(self.methods) == 1:
+                if is_suited or self.is_forced:
                     route[method.name, not reason] = reason
         raise Declined(reason)
 
     def ask(self, question: Question, position: Position, job: Job) -> int | None:
+        if not self.is_forced:
+            known = self.kept.recall.find(question.name, position)
+            if known is not None:
+                return known
         return self._first(lambda method: method.ask(question, position, job), job.route)
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
@@ -100,6 +106,19 @@ class Chooser:
         if self.rule.options.compile and (Native.name, False) in route:
             del route[CPython.name, True]
             route[CPython.name, False] = "compile=True"
+        return route
+
+    def recalled_route(self, position: Position, is_compiled: bool) -> Route:
+        """That of a question whose position was found solved."""
+        route = Route()
+        for method in self.methods:
+            if isinstance(method, Native) and not is_compiled:
+                try:
+                    method.check(WINS, position)
+                except Declined as declined:
+                    route[method.name, False] = str(declined)
+        route[Native.name if is_compiled else CPython.name, True] = ""
+        route["kept", True] = "read from what an earlier question has solved"
         return route
 
     def explain(self, route: Route) -> str:

@@ -1,7 +1,8 @@
 """Everything that stands behind one `Game`."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from winlose._methods.job import Job, Route
 from winlose._model.deadline import was_interrupted
@@ -10,12 +11,16 @@ from winlose._model.position import Position
 from winlose._model.question import OUTCOME, Question
 from winlose._model.table import Table
 from winlose._rule.rule import Rule
-from winlose._rule.snapshot import Reads
+from winlose._rule.snapshot import Checks, Reads
 
 from .answers import Answers
 from .chooser import Chooser
 from .play import END, Player
 from .positions import Positions
+
+
+def _nothing(question: str, coordinates: tuple[object, ...]) -> None:
+    return None
 
 
 class Solver:
@@ -25,8 +30,30 @@ class Solver:
         self.rule = rule
         self.positions = Positions(rule)
         self.chooser = Chooser(rule)
-        #: That of the last question which reached a method.
-        self.route = Route()
+        #: The core's answer, given a question's name and coordinates, if that is solved and the
+        #: rule is as it was. It is the whole cost of most questions in a loop.
+        self.recall: Callable[[str, tuple[object, ...]], int | None] = _nothing
+        self._checks: Checks | None = None
+        self._route = Route()
+
+    @property
+    def route(self) -> Route:
+        """That of the last question which reached a method."""
+        if last := self.chooser.kept.recall.take_last():
+            self._route = self.chooser.recalled_route(*last)
+        return self._route
+
+    def _set_route(self, route: Route) -> None:
+        self.chooser.kept.recall.take_last()
+        self._route = route
+
+    def _recall_under(self, checks: Checks | None) -> None:
+        self._checks, signature = checks, self.rule.signature
+        if checks is None or self.positions.has_start or self.chooser.is_forced:
+            self.recall = _nothing
+        else:
+            terms = *checks, signature.defaults, signature.required, signature.bare
+            self.recall = functools.partial(self.chooser.kept.recall.answer, terms)
 
     def using(self, **options: object) -> "Solver":
         """One with these options changed, and nothing solved."""
@@ -42,7 +69,7 @@ class Solver:
         job = Job(self.rule, question, self.chooser.forced_in_core)
         watch = self.rule.watch
         if watch.is_stale():
-            self.route = Route()
+            self._set_route(Route())
             self._read_rule_afresh()
         edits = watch.edits
         try:
@@ -51,12 +78,16 @@ class Solver:
             job.close()
             if was_interrupted():
                 self.clear()
-            self.route = job.route or self.route
+            if job.route:
+                self._set_route(job.route)
             # Compiled code changes nothing, so the next question will see any edit made meanwhile.
             if (watch.has_run and not watch.accept_own_changes()) or watch.edits != edits:
                 watch.expire()
+            if (checks := watch.checks()) is not self._checks:
+                self._recall_under(checks)
 
     def _read_rule_afresh(self) -> None:
+        self._recall_under(None)
         self.clear()
         self.rule.watch.start_afresh()
         for method in self.chooser.methods:

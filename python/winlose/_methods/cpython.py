@@ -42,10 +42,20 @@ class CPython(Method):
             asked = reader, question.name, misere, reader.admit(position)
             return self.kept.run(lambda *core: _core.interpret(*asked, *core), job, store)
 
-        return self._until_sound(work)
+        answer = self._until_sound(work)
+        if store == self.name:
+            self._open_store()
+        return answer
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
         self._until_sound(lambda: self._fill(batch, table, job))
+        self._open_store()
+
+    def _open_store(self) -> None:
+        """Lets solved positions be read with no search, until the watch has doubts."""
+        if (solved := self.kept.stores.get(self.name)) and not self.rule.declared.core:
+            self.rule.watch.on_doubt = self.kept.recall.close_interpreted
+            self.kept.recall.open_interpreted(self.rule.reader.length, solved)
 
     def _until_sound(self, work: Callable[[], T]) -> T:
         """Starts again whenever the rule proves to need more care than it was given."""

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+import numpy as np
+
 from winlose import _core
 
 from .job import CoreJob, Job
@@ -16,10 +18,13 @@ _ALL: "weakref.WeakValueDictionary[int, Kept]" = weakref.WeakValueDictionary()
 
 class Kept:
     def __init__(self) -> None:
+        #: Finds solved positions in the stores that methods have opened to it.
+        self.recall = _core.Recall(np.integer)
         self.clear()
         _ALL[id(self)] = self
 
     def clear(self) -> None:
+        self.recall.close()
         #: A store for each way of making keys of positions.
         self.stores: dict[Hashable, _core.Solved] = defaultdict(_core.Solved)
         #: What methods that use no store have computed, under keys of their own.
@@ -34,8 +39,8 @@ class Kept:
         as_position: AsPosition | None = None,
     ) -> T:
         """Calls the core with a store. If memory runs out, it starts again with nothing kept."""
-        held = sum(solved.bytes for solved in list(self.stores.values()))
-        if job.has_default_memory and _core.bytes_held_by_all() - held > job.memory // 2:
+        held = sum([solved.bytes for solved in list(self.stores.values())])
+        if _core.bytes_held_by_all() - held > job.memory // 2 and job.has_default_memory:
             # Each game may fill half of the machine, so the others make way.
             for other in [ref() for ref in _ALL.valuerefs()]:
                 if other is not None and other is not self:
@@ -49,6 +54,7 @@ class Kept:
                 held,
             )
         except OutOfMemory as stop:
+            self.recall.close()
             self.stores.clear()
             error = stop.error
         if held:

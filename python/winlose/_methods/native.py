@@ -101,8 +101,13 @@ class Native(Method):
         code = None
         try:
             layout, code = self.compiled(position)
+
+            def work_in(solved: _core.Solved, core_job: CoreJob) -> T:
+                self.kept.recall.open_compiled(position, code, solved)
+                return work(code, solved, core_job)
+
             return self.kept.run(
-                lambda *core: work(code, *core),
+                work_in,
                 job,
                 (self.name, layout),
                 first_cell,

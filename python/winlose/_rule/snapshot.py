@@ -68,6 +68,8 @@ class Change(NamedTuple):
         return self.how == "grown" or (self.how == "rebound" and self.thing is None)
 
 
+#: Functions, and the object that each gives for as long as nothing has changed.
+Checks = tuple[list[Callable[[], object]], list[object]]
 _Found = Iterable[tuple[Any, Place]]
 
 
@@ -152,6 +154,7 @@ class Snapshot:
         #: Each gives the object that is held beside it, for as long as nothing has changed.
         self._reads: list[Callable[[], object]] = []
         self._held: list[object] = []
+        self.checks: Checks = self._reads, self._held
         #: For each: the place, the object (missing for a variable) and its earlier contents.
         self._subjects: list[tuple[Place, object, object]] = []
         self._modules: list[tuple[types.ModuleType, set[str]]] = []

@@ -5,14 +5,14 @@ import functools
 import gc
 import inspect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from winlose._model.position import Position
 
 from .objects import Objects, is_mutable
 from .options import Function
-from .snapshot import Change, Snapshot, is_exhausted
+from .snapshot import Change, Checks, Snapshot, is_exhausted
 
 #: The first calls of a rule are probed: so many, or fewer if they would compare so many items.
 _PROBED_CALLS, _PROBED_ITEMS = 12, 20_000
@@ -22,6 +22,7 @@ _SKIPPED_CALLS, _SKIPPED_PER_ITEM = 5000, 100
 _MAX_ASKED = 500
 #: Iterators that rules have used up, so that asking again meets the same refusal.
 _SPENT: collections.deque[object] = collections.deque(maxlen=100)
+_NO_CHECKS: Checks = [], []
 
 
 class Disturbed(Exception):
@@ -67,6 +68,7 @@ class Watch:
         self.has_suspended = False
         #: Goes up whenever earlier readings prove unsound.
         self.version = 0
+        self.on_doubt: Callable[[], None] = lambda: None
         #: Cached functions that give iterators.
         self._caches: list[Any] = []
         #: How often each name has been seen to change while the rule ran.
@@ -81,6 +83,12 @@ class Watch:
         if self._asked and not (len(self._asked_about) < _MAX_ASKED and self._asked.is_current()):
             return True
         return not self._snapshot.is_current()
+
+    def checks(self) -> Checks | None:
+        """They pass while the answers kept for plain data hold, if any checks can tell."""
+        if self._snapshot is None:
+            return None if self._functions else _NO_CHECKS
+        return self._snapshot.checks if self._snapshot.is_complete else None
 
     def expire(self) -> None:
         self._snapshot = None
@@ -213,13 +221,18 @@ class Watch:
                 is_news = True
         if is_news or (altered and not self.reads_ahead):
             self.reads_ahead = True
-            self.version += is_news or self.has_suspended or not is_step
+            self._doubt(is_news or self.has_suspended or not is_step)
+
+    def _doubt(self, is_unsound: bool) -> None:
+        if is_unsound:
+            self.version += 1
+            self.on_doubt()
 
     def _stop_merging(self) -> None:
         objects = self.objects
         if objects.may_merge:
             objects.may_merge = False
-            self.version += objects.has_merged and not objects.are_copied
+            self._doubt(objects.has_merged and not objects.are_copied)
 
     def _refuse_iterators(self, before: Snapshot, changes: list[Change], is_step: bool) -> None:
         """A rule may draw on an iterator by `next`, or to extend a table that it keeps."""
