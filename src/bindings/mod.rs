@@ -7,6 +7,7 @@ mod heap;
 mod job;
 mod laws;
 mod native;
+mod process;
 mod recall;
 mod stop;
 mod table;
@@ -33,7 +34,8 @@ fn method_titles() -> Vec<(&'static str, &'static str)> {
     plan::titles()
 }
 
-#[pymodule]
+// `Solved` and the rules that CPython runs count on the GIL.
+#[pymodule(gil_used = true)]
 mod _core {
     use pyo3::prelude::*;
 
@@ -67,6 +69,7 @@ mod _core {
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        super::process::prepare(module.py())?;
         super::table::load_numpy(module.py())
     }
 }
