@@ -1,13 +1,12 @@
 //! A compiled rule as a source for the planner.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
+use super::Verified;
 use super::ir::MAX_ARITY;
 use super::kernel::{Kernel, Marks};
 use super::rules::Compiled;
 use super::uniform;
-use super::{Analysis, Verified};
 use crate::budget::{Budget, Meter};
 use crate::plan::{self, NativeRules, Route, Source};
 use crate::rules::{Rules, Step};
@@ -69,12 +68,11 @@ struct Asked<'a, const W: usize> {
     search: Search<'a, Compiled<W>>,
     query: Query<'a>,
     grid: &'a Grid<'a>,
-    analysis: OnceCell<Analysis>,
 }
 
 impl<'a, const W: usize> Asked<'a, W> {
     fn new(rules: &'a Compiled<W>, query: Query<'a>, grid: &'a Grid) -> Self {
-        Self { rules, search: Search::new(rules, query), query, grid, analysis: OnceCell::new() }
+        Self { rules, search: Search::new(rules, query), query, grid }
     }
 
     fn fill(
@@ -104,7 +102,7 @@ impl<const W: usize> Source for Asked<'_, W> {
 
 impl<const W: usize> NativeRules for Asked<'_, W> {
     fn families(&self, region: &Bounds) -> Families {
-        self.analysis.get_or_init(|| Analysis::new(&self.rules.program)).families(region)
+        self.rules.analysis().families(region)
     }
 
     fn splits(&self) -> bool {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::Verified;
 use super::ir::Ending;
 use super::lister::{Lister, PLAIN_MOVE};
+use super::{Analysis, Verified};
 use crate::budget::Meter;
 use crate::fork::Lazy;
 use crate::key::KeyWriter;
@@ -20,6 +20,7 @@ const LARGEST_BATCH: usize = 1 << 21;
 pub struct Compiled<const W: usize> {
     /// Made when first needed, since a sweep may do without.
     lister: Lazy<Option<Lister>>,
+    analysis: Lazy<Analysis>,
     pub program: Verified,
     /// A copy of the program's, which every move reads.
     arity: usize,
@@ -64,7 +65,19 @@ impl<const W: usize> Compiled<W> {
         assert!(program.arity <= W);
         let (arity, parts) = (program.arity, program.most_parts());
         let (longest, splits) = (1 + arity * parts.unwrap_or(0).max(1), parts.is_some());
-        Self { lister: Lazy::new(), program, arity, splits, longest, large_batches: Arc::default() }
+        Self {
+            lister: Lazy::new(),
+            analysis: Lazy::new(),
+            program,
+            arity,
+            splits,
+            longest,
+            large_batches: Arc::default(),
+        }
+    }
+
+    pub fn analysis(&self) -> &Analysis {
+        self.analysis.get_or_init(|| Analysis::new(&self.program))
     }
 
     #[inline(always)]

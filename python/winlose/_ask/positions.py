@@ -9,6 +9,8 @@ from winlose._model.text import brief, count
 from winlose._rule.rule import Rule
 from winlose._rule.signature import Signature, call
 
+_INT = frozenset({int})
+
 
 class Positions:
     """Checks coordinates, fills in their defaults and applies the option `start`."""
@@ -22,6 +24,9 @@ class Positions:
 
     def read(self, given: Sequence[object]) -> Cells | Position:
         """A question's table, or else its one position, possible or not."""
+        is_plain = _INT.issuperset(map(type, given)) and not self.takes_tuple
+        if is_plain and self.signature.fits(len(given)):
+            return self.of_cell(tuple(given))
         if len(given) == 1 and is_sum(given[0]):
             return map_parts(self._part, given[0])
         cells = self.cells(given)

@@ -66,25 +66,31 @@ class Solver:
     @contextlib.contextmanager
     def job(self, question: Question | None = None) -> Iterator[Job]:
         """Frames one question of the user's."""
-        job = Job(self.rule, question, self.chooser.forced_in_core)
-        watch = self.rule.watch
-        if watch.is_stale():
-            self._set_route(Route())
-            self._read_rule_afresh()
-        edits = watch.edits
+        job, edits = self._begin(question)
         try:
             yield job
         finally:
-            job.close()
-            if was_interrupted():
-                self.clear()
-            if job.route:
-                self._set_route(job.route)
-            # Compiled code changes nothing, so the next question will see any edit made meanwhile.
-            if (watch.has_run and not watch.accept_own_changes()) or watch.edits != edits:
-                watch.expire()
-            if (checks := watch.checks()) is not self._checks:
-                self._recall_under(checks)
+            self._end(job, edits)
+
+    def _begin(self, question: Question | None) -> tuple[Job, int]:
+        job, watch = Job(self.rule, question, self.chooser.forced_in_core), self.rule.watch
+        if watch.is_stale():
+            self._set_route(Route())
+            self._read_rule_afresh()
+        return job, watch.edits
+
+    def _end(self, job: Job, edits: int) -> None:
+        watch = self.rule.watch
+        job.close()
+        if was_interrupted():
+            self.clear()
+        if job.route:
+            self._set_route(job.route)
+        # Compiled code changes nothing, so the next question will see any edit made meanwhile.
+        if (watch.has_run and not watch.accept_own_changes()) or watch.edits != edits:
+            watch.expire()
+        if (checks := watch.checks()) is not self._checks:
+            self._recall_under(checks)
 
     def _read_rule_afresh(self) -> None:
         self._recall_under(None)
@@ -95,8 +101,11 @@ class Solver:
 
     @contextlib.contextmanager
     def player(self) -> Iterator[Player]:
-        with self.job() as job:
+        job, edits = self._begin(None)
+        try:
             yield Player(self.chooser, job)
+        finally:
+            self._end(job, edits)
 
     def explain(self) -> str:
         with self.job():
@@ -104,8 +113,12 @@ class Solver:
 
     def answer(self, question: Question, coords: Sequence[object], masked: bool) -> object:
         """As the user gets it."""
-        with self.job(question) as job:
+        # A `with` would take a tenth of the time of a quick question.
+        job, edits = self._begin(question)
+        try:
             return Answers(question, self.chooser, self.positions, job).to(coords, masked)
+        finally:
+            self._end(job, edits)
 
     def table(self, question: Question, coords: Sequence[object]) -> Table:
         """With a mask."""

@@ -1,6 +1,5 @@
 """Questions about a position that may be a sum, put in terms of its parts."""
 
-import contextlib
 from collections.abc import Iterator
 
 from winlose import _core
@@ -18,6 +17,8 @@ from .whole_sums import ask_whole
 
 #: What it takes to remember a move, so as not to repeat it.
 _MOVE_BYTES = 150
+#: So many are not worth working out the budget for.
+_FEW_MOVES = 64
 
 
 def undecided(what: str, position: Position, can_mask: bool = False) -> Undecided:
@@ -39,8 +40,10 @@ class Asker:
         """For a possible position, or None if it is undecided."""
         misere = self.rule.options.misere
         if not is_sum(position) and not (misere and question.needs_normal_play):
-            with contextlib.suppress(TimedSum):
+            try:
                 return self._chooser.ask(question, position, self.job)
+            except TimedSum:
+                pass
         if misere:
             raise error_for(Reason.MISERE, [position], self.job)
         if not question.follows_from_grundy:
@@ -58,7 +61,7 @@ class Asker:
         for number, move in enumerate(self.rule.moves(position)):
             if number >= _core.MAX_MOVES:
                 raise error_for(Reason.MOVES, [position], self.job)
-            if number * _MOVE_BYTES > self.job.memory:
+            if number > _FEW_MOVES and number * _MOVE_BYTES > self.job.memory:
                 raise error_for(Reason.MEMORY, [position], self.job)
             self.job.step()
             yield move

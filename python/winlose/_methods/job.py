@@ -29,35 +29,45 @@ OnDeepLine = Callable[[list[list[int]], int], None] | None
 #: Memory, threads, whom to report to, the method that is forced, and where to put the route.
 CoreJob = tuple[int, int, Callable[[int, int, float], None], str | None, _Steps, OnDeepLine]
 
+#: Seconds before a progress bar appears, by the option `progress`.
+_DELAYS = {None: 1.0, True: 0.0, False: math.inf}
 _cores = functools.cache(_core.cores)
 
 
 class Job:
+    """It is made for every question, so what a quick one does not need is worked out late."""
+
+    #: The cells of the table, and how many were finished by earlier calls of the core.
+    cells = cells_done = 0
+    #: Called once the work has passed a second.
+    on_slow: Callable[[], None] | None = None
+    #: One search ends in `TimeoutError` once it is seen to have read more moves than this.
+    most_moves = math.inf
+    #: Bytes of the budget that the answer itself takes.
+    _reserved = 0
+    _memory = _moves = 0
+    _is_task = False
+    _bar: Any = None
+
     def __init__(self, rule: Rule, question: Question | None, forced: str | None) -> None:
-        options, share = rule.options, task_memory()
         #: What the user asked, if it was a value.
         self.question = question
-        self.memory = options.memory or min(default_memory(), share or 2**62)
-        self.has_default_memory = options.memory is None
-        #: The cells of the table, and how many were finished by earlier calls of the core.
-        self.cells = self.cells_done = 0
-        #: Called once the work has passed a second.
-        self.on_slow: Callable[[], None] | None = None
-        #: One search ends in `TimeoutError` once it is seen to have read more moves than this.
-        self.most_moves = math.inf
         self.route = Route()
-        self._forced, self._label, self._is_task = forced, rule.name, share is not None
-        #: Bytes of the budget that the answer itself takes.
-        self._reserved = 0
-        # Dask runs a task on every core already, and nobody watches a worker's terminal.
-        self._threads = options.threads or (1 if self._is_task else _cores())
-        delays = {None: math.inf if self._is_task else 1.0, True: 0.0, False: math.inf}
-        # tqdm's own switch, which its notebook bars ignore.
-        delay = math.inf if os.environ.get("TQDM_DISABLE") else delays[options.progress]
+        self._options, self._forced, self._label = rule.options, forced, rule.name
         self._started = time.monotonic()
-        self._next_report = self._started + delay
-        self._moves = 0
-        self._bar: Any = None
+        self._next_report = self._started + _DELAYS[rule.options.progress]
+
+    @property
+    def memory(self) -> int:
+        if not self._memory:
+            share = task_memory()
+            self._is_task = share is not None
+            self._memory = self._options.memory or min(default_memory(), share or 2**62)
+        return self._memory
+
+    @property
+    def has_default_memory(self) -> bool:
+        return self._options.memory is None
 
     def close(self) -> None:
         if self._bar is not None:
@@ -66,11 +76,13 @@ class Job:
     def for_core(self, steps: _Steps, held: int = 0, on_deep_line: OnDeepLine = None) -> CoreJob:
         """The job as the Rust core takes it, when `held` bytes are in use already."""
         memory = max(self.memory - self._reserved - held, 0)
-        return memory, self._threads, self.report, self._forced, steps, on_deep_line
+        # Dask runs a task on every core already.
+        threads = self._options.threads or (1 if self._is_task else _cores())
+        return memory, threads, self.report, self._forced, steps, on_deep_line
 
     def describe_memory(self) -> str:
-        origin = "one Dask task's share" if self._is_task else "half of what this process may use"
         budget = f"the memory budget of {size(self.memory)}"
+        origin = "one Dask task's share" if self._is_task else "half of what this process may use"
         return f"{budget} ({origin})" if self.has_default_memory else budget
 
     def new_table(self, question: Question, shape: tuple[int, ...], masked: bool) -> Table:
@@ -110,6 +122,11 @@ class Job:
             return
         self._next_report = now + 0.1
         if self._bar is None:
+            # Nobody watches a worker's terminal, and tqdm's notebook bars ignore its own switch.
+            is_unwatched = self._options.progress is None and task_memory() is not None
+            if is_unwatched or os.environ.get("TQDM_DISABLE"):
+                self._next_report = math.inf
+                return
             self._bar = self._open_bar()
             if not self._bar.disable:
                 self._bar.start_t -= now - self._started

@@ -10,6 +10,8 @@ from winlose._model.text import brief
 from .options import Function
 from .signature import Signature
 
+_INT = frozenset({int})
+
 
 class Domain:
     """That of a user's rule: any hashable values."""
@@ -41,6 +43,8 @@ class Heaps(Domain):
         self._signature, self._floor = signature, floor
 
     def accept(self, position: Position) -> Position:
+        if _INT.issuperset(map(type, self._signature.coordinates(position))):
+            return position
         signature, named = self._signature, self._signature.named(position)
         for name, value in named.items():
             if not isinstance(value, int):
@@ -52,6 +56,8 @@ class Heaps(Domain):
         return signature.position(tuple(map(int, named.values())))
 
     def fault(self, position: Position) -> str | None:
+        if min(self._signature.coordinates(position), default=self._floor) >= self._floor:
+            return None
         for name, value in self._signature.named(position).items():
             if value < self._floor:
                 return f"{name} is below {self._floor}" if self._floor else f"{name} is negative"
