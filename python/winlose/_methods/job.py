@@ -44,7 +44,7 @@ class Job:
     #: One search ends in `TimeoutError` once it is seen to have read more moves than this.
     most_moves = math.inf
     #: Bytes of the budget that the answer itself takes.
-    _reserved = 0
+    reserved = 0
     _memory = _moves = 0
     _is_task = False
     _bar: Any = None
@@ -75,10 +75,14 @@ class Job:
 
     def for_core(self, steps: _Steps, held: int = 0, on_deep_line: OnDeepLine = None) -> CoreJob:
         """The job as the Rust core takes it, when `held` bytes are in use already."""
-        memory = max(self.memory - self._reserved - held, 0)
+        memory = max(self.bytes_left() - held, 0)
         # Dask runs a task on every core already.
         threads = self._options.threads or (1 if self._is_task else _cores())
         return memory, threads, self.report, self._forced, steps, on_deep_line
+
+    def bytes_left(self) -> int:
+        """Of the budget, once the answer has its share."""
+        return self.memory - self.reserved
 
     def describe_memory(self) -> str:
         budget = f"the memory budget of {size(self.memory)}"
@@ -95,7 +99,7 @@ class Job:
             except (MemoryError, ValueError):
                 reason = "more memory than this machine gives"
             else:
-                self._reserved += needed
+                self.reserved += needed
                 self.cells = table.values.size
                 return table
         lengths = " × ".join(f"{n:,}" if n < 10**30 else brief(n) for n in shape)
