@@ -46,3 +46,13 @@ def sticks(n: int) -> Iterator[int]:
     for k in (1, 3, 4):
         if k <= n:
             yield n - k
+
+
+Piles = tuple[int, ...]
+
+
+def other_pile(piles: Piles, last: int) -> Iterator[tuple[Piles, int]]:
+    """Codeforces 1396B. A search meets few of the positions in its box."""
+    for i, pile in enumerate(piles):
+        if pile and i != last:
+            yield piles[:i] + (pile - 1,) + piles[i + 1 :], i

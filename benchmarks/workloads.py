@@ -31,6 +31,7 @@ KINDS = {
     "scoring": "scoring games",
     "spellings": "one game in several spellings",
     "compiled": "compiled rules beside naive loops",
+    "choice": "the choice of method, and what is kept",
     "samples": "published problems",
     "olympiad": "the three olympiad games",
     "heaps": "heap games and Chomp",
@@ -144,6 +145,21 @@ def growth(size: int) -> Workload:
     name, goals = f"growth-{size}", [time_within(5.2, of=quarter.name)]
     title = "Wythoff {n:,}², compiled"
     return Workload("compiled", name, title, size, us(wythoff), [quarter], goals, wythoff_wins)
+
+
+def in_pieces(size: int, piece: int = 20_000) -> int:
+    game, firsts = compiled(rules.sticks), range(0, size, piece)
+    return sum(int(game.grundy(range(n, min(n + piece, size))).sum()) for n in firsts)
+
+
+def asked_again(size: int) -> Callable[[], ArrayLike]:
+    game = compiled(rules.knight)
+    game.wins(range(100), range(100))
+    return lambda: sum(game.wins(n % 100, n % 97) for n in range(size))
+
+
+def five_piles(make: Callable[..., wl.Game]) -> Work:
+    return lambda n: make(rules.other_pile).wins((n,) * 5, -1)
 
 
 def sample(problem: Sample) -> Workload:
@@ -265,6 +281,36 @@ WORKLOADS = [
         us(lambda n: compiled(rules.sticks).wins(n)),
         goals=[within(0.02)],
         known=lambda n: int(n % 7 not in (0, 2)),
+    ),
+    Workload(
+        "choice",
+        "choice-piles",
+        "Codeforces 1396B, five piles of {n}",
+        18,
+        us(five_piles(compiled)),
+        [python("CPython", five_piles(interpreted), ours=True)],
+        [faster(5, than="CPython")],
+        known=lambda n: n % 2,
+    ),
+    Workload(
+        "choice",
+        "choice-pieces",
+        "take 1, 3 or 4, Grundy values below {n:,} in pieces of 20,000",
+        20_000_000,
+        us(in_pieces),
+        [
+            python("one question", lambda n: in_pieces(n, n), ours=True),
+            smaller("a tenth of the size", in_pieces, 10),
+        ],
+        [time_within(4, of="one question"), time_within(13, of="a tenth of the size")],
+    ),
+    Workload(
+        "choice",
+        "choice-solved",
+        "{n:,} single questions that are solved already",
+        100_000,
+        Python(asked_again, name="winlose", ours=True),
+        goals=[within(0.5)],
     ),
     *map(sample, SAMPLES),
     olympiad(

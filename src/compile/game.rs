@@ -55,7 +55,10 @@ impl NativeGame {
         route: &mut Route,
         meter: &mut Meter,
     ) -> Result<Vec<i64>> {
-        let analysis = Analysis::new(self.program());
+        let analysis = match self {
+            Self::Narrow(rules) => rules.analysis(),
+            Self::Wide(rules) => rules.analysis(),
+        };
         let shape = Shape::new(&grid.bounds(), |region| analysis.families(region));
         plan::losing(&shape, misere, grid, route, meter)
     }
