@@ -72,7 +72,9 @@ def test_pieces_grow_the_kept_table(rule, sign, question):
     assert np.array_equal(np.concatenate(pieces), expected)
 
 
-@pytest.mark.parametrize(("question", "misere"), [("wins", False), ("wins", True), ("grundy", False)])
+@pytest.mark.parametrize(
+    ("question", "misere"), [("wins", False), ("wins", True), ("grundy", False)]
+)
 def test_single_questions_add_up_to_a_table(question, misere):
     game, draw, solved = wl.game(halve, misere=misere), random.Random(1).randrange, 0
     expected = searched(game, question, range(500), range(500))

@@ -29,7 +29,7 @@ __all__ = [
     "method_titles",
 ]
 
-_Route: TypeAlias = list[tuple[str, bool, str]]
+_Route: TypeAlias = list[tuple[str, bool, str] | int]
 _OnDeepLine: TypeAlias = Callable[[list[list[int]], int], None] | None
 _Job: TypeAlias = tuple[
     int, int, Callable[[int, int, float], None], str | None, _Route, _OnDeepLine

@@ -30,7 +30,6 @@ pub struct Space {
     /// From the innermost axis outwards.
     order: Vec<usize>,
     offset: i64,
-    row: usize,
     volume: usize,
 }
 
@@ -41,17 +40,16 @@ impl Space {
         let axis =
             |&(low, high): &(i64, i64)| Axis { low, size: (high - low) as usize + 1, stride: 0 };
         let mut axes: Vec<Axis> = bounds.iter().map(axis).collect();
-        let (mut offset, mut volume, mut row) = (0i64, 1, None);
+        let (mut offset, mut volume) = (0i64, 1);
         for &(index, rising) in order.iter().rev() {
             let axis = &mut axes[index];
             axis.stride = if rising { volume as i64 } else { -(volume as i64) };
             let first = if rising { axis.low } else { axis.high() };
             offset = offset.wrapping_sub(first.wrapping_mul(axis.stride));
             volume = (volume * axis.size).next_multiple_of(alignment);
-            row.get_or_insert(volume);
         }
         let order = order.iter().rev().map(|&(index, _)| index).collect();
-        Self { axes, order, offset, row: row.expect("there is an axis"), volume }
+        Self { axes, order, offset, volume }
     }
 
     /// The box in C order.
@@ -77,8 +75,15 @@ impl Space {
         (self.order[0], self.axes[self.order[0]].stride)
     }
 
-    pub fn cells_left_in_row(&self, cell: usize) -> usize {
-        self.axes[self.order[0]].size - cell % self.row
+    /// The axes from the outermost in, and whether each rises.
+    pub fn order(&self) -> Vec<(usize, bool)> {
+        self.order.iter().rev().map(|&index| (index, self.axes[index].stride > 0)).collect()
+    }
+
+    /// Of a position in the box, itself included.
+    pub fn cells_left_in_row(&self, position: &[i64]) -> usize {
+        let (axis, at) = (&self.axes[self.order[0]], position[self.order[0]]);
+        1 + at.abs_diff(if axis.stride > 0 { axis.high() } else { axis.low }) as usize
     }
 
     #[inline(always)]
