@@ -159,9 +159,9 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
     ) -> Result<Box<Solvers<'a>>> {
         let query = Query { question: Question { kind: table.kind, index: 0 }, ..self.query };
         let (rules, yields) = (self.rules, Vec::from_iter(intervals.iter().map(|i| i.origin)));
-        let program = match self.analysis.get().filter(|_| !yields.is_empty()) {
-            Some(analysis) => analysis.residual(&table.space.bounds(), &yields),
-            None => rules.program.clone(),
+        let program = match yields.is_empty() {
+            true => rules.program.clone(),
+            false => rules.analysis().residual(&table.space.bounds(), &yields),
         };
         let kernel =
             Arc::new(Kernel::new(&program, (families, intervals), table, query.misere, budget)?);
