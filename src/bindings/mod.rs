@@ -8,6 +8,7 @@ mod job;
 mod laws;
 mod native;
 mod process;
+mod recall;
 mod stop;
 mod table;
 
@@ -49,6 +50,7 @@ mod _core {
         laws::find_law,
         method_titles,
         native::Native,
+        recall::Recall,
         stop::{PyStop, Reason, Stopped},
     };
 
