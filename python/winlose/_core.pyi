@@ -28,6 +28,7 @@ __all__ = [
 ]
 
 _Route: TypeAlias = list[tuple[str, bool, str]]
+_HeapRules: TypeAlias = tuple[Sequence[int], Sequence[int], Sequence[int], bool, int, Sequence[int]]
 _Job: TypeAlias = tuple[int, int, Callable[[int, int, float], None], str | None, _Route]
 _Column: TypeAlias = tuple[NDArray[np.int64], list[int]] | tuple[int, int, list[int]]
 _Grid: TypeAlias = tuple[list[int], list[_Column]]
@@ -140,7 +141,9 @@ class Native:
     def table(
         self, question: str, misere: bool, grid: _Grid, buffer: _Buffer, solved: Solved, job: _Job
     ) -> None: ...
-    def subtraction_set(self, job: _Job) -> list[int] | None: ...
+    @property
+    def splits(self) -> bool: ...
+    def heap_rules(self, job: _Job) -> tuple[_HeapRules, int] | None: ...
 
 @final
 class Families:
@@ -160,9 +163,7 @@ class Families:
 
 @final
 class Heaps:
-    def __new__(
-        cls, leave_none: list[int], leave_one: list[int], leave_two: list[int], unequal: bool
-    ) -> Self: ...
+    def __new__(cls, rules: _HeapRules) -> Self: ...
     def extend(
         self, length: int, until_periodic: bool, steps: int, job: _Job
     ) -> tuple[int, tuple[int, int, int] | None]: ...

@@ -13,6 +13,9 @@ use crate::structure::HeapRules;
 use crate::sweep::heap::Sequence;
 use crate::value::Question;
 
+/// The fields of [`HeapRules`].
+pub type Listed = (Vec<usize>, Vec<usize>, Vec<usize>, bool, usize, Vec<u32>);
+
 /// A sequence that threads extend in turn. It does not survive a fork made while it is in use.
 #[pyclass(frozen, module = "winlose._core")]
 pub struct Heaps(Mutex<Sequence>);
@@ -42,13 +45,10 @@ impl Heaps {
 #[pymethods]
 impl Heaps {
     #[new]
-    fn new(
-        leave_none: Vec<usize>,
-        leave_one: Vec<usize>,
-        leave_two: Vec<usize>,
-        unequal: bool,
-    ) -> Self {
-        Self(Mutex::new(Sequence::new(HeapRules { leave_none, leave_one, leave_two, unequal })))
+    fn new(rules: Listed) -> Self {
+        let (leave_none, leave_one, leave_two, unequal, too_small, first) = rules;
+        let rules = HeapRules { leave_none, leave_one, leave_two, unequal, too_small, first };
+        Self(Mutex::new(Sequence::new(rules)))
     }
 
     /// Computes the heaps below `length`, or with `until_periodic` until a period is proved, but

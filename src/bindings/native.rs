@@ -4,11 +4,12 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyTuple};
 
+use super::heap::Listed;
 use super::job::{Job, Solved};
 use super::stop::to_error;
 use super::table::{BufferArg, GridArg};
 use crate::compile::ir::{Ending, Op, Operand, Program, Statement};
-use crate::compile::{MAX_NESTING, NativeGame, Verified};
+use crate::compile::{MAX_NESTING, NativeGame, Verified, heap_rules};
 use crate::rules::Outcome;
 use crate::store::{Buffer, Grid, Query};
 use crate::value::Question;
@@ -182,7 +183,16 @@ impl Native {
         self.run((question, misere), &grid.grid()?, buffer.buffer()?, solved, job)
     }
 
-    fn subtraction_set(&self, py: Python, job: Job) -> PyResult<Option<Vec<usize>>> {
-        job.detached(py, |meter| self.0.subtraction_set(meter))
+    #[getter]
+    fn splits(&self) -> bool {
+        self.0.program().most_parts().is_some()
+    }
+
+    /// The rules of the octal game that it is proved to be, and its least heap.
+    fn heap_rules(&self, py: Python, job: Job) -> PyResult<Option<(Listed, usize)>> {
+        let found = job.detached(py, |meter| heap_rules(self.0.program(), meter))?;
+        Ok(found.map(|(r, floor)| {
+            ((r.leave_none, r.leave_one, r.leave_two, r.unequal, r.too_small, r.first), floor)
+        }))
     }
 }

@@ -38,16 +38,6 @@ impl NativeGame {
         }
     }
 
-    /// The amounts of a finite subtraction game on one heap, if the rule is proved to be one for
-    /// every heap that a word holds.
-    pub fn subtraction_set(&self, meter: &mut Meter) -> Result<Option<Vec<usize>>> {
-        if self.program().arity != 1 {
-            return Ok(None);
-        }
-        let found = uniform::vectors(self.program(), &vec![(0, i64::MAX / 2)], 2_000_000, meter)?;
-        Ok(found.map(|vectors| vectors.concat()))
-    }
-
     /// The grid has a column for each coordinate. Also gives the line of play that led to a stop.
     pub fn fill(
         &self,

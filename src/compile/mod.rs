@@ -2,6 +2,7 @@
 
 mod analysis;
 mod game;
+mod heaps;
 pub mod ir;
 mod kernel;
 mod lister;
@@ -17,4 +18,5 @@ mod verify;
 
 pub use analysis::{Analysis, Move, Replay};
 pub use game::NativeGame;
+pub use heaps::heap_rules;
 pub use verify::{MAX_NESTING, Verified};

@@ -10,6 +10,7 @@ use crate::budget::Meter;
 use crate::key::KeyWriter;
 use crate::rules::{MAX_MOVES, Rules, Step};
 use crate::stop::{Result, Stop};
+use crate::sweep::beside::Beside;
 
 /// Words in a first batch, which lies in the search's own frame.
 const FIRST_BATCH: usize = 12;
@@ -185,5 +186,39 @@ impl<const W: usize> Rules for Compiled<W> {
     /// A share of the small batches, which are not counted one by one.
     fn heap_bytes(&self, _: &[i64; W]) -> usize {
         64
+    }
+}
+
+impl<const W: usize> Beside for Compiled<W> {
+    fn each_move(
+        &self,
+        position: &[i64],
+        visit: &mut dyn FnMut(&[i64]),
+        meter: &mut Meter,
+    ) -> Result<Ending> {
+        if !self.program.guard.is_empty()
+            && let Some(ending @ (Ending::Impossible | Ending::Fail)) =
+                self.list(position, -1, &mut [], meter)?.1
+        {
+            return Ok(ending);
+        }
+        let from = self.position(position);
+        let mut batch = self.moves(&from)?;
+        while batch.moves_read <= MAX_MOVES {
+            self.refill(&from, &mut batch, meter)?;
+            let (written, mut count) = (batch.written as usize, 0);
+            let mut records = &batch.words()[..written];
+            while let Some((&head, rest)) = records.split_first() {
+                let parts = if head == PLAIN_MOVE { 1 } else { head as usize };
+                visit(&rest[..parts * self.arity]);
+                (records, count) = (&rest[parts * self.arity..], count + 1);
+            }
+            batch.moves_read += count;
+            meter.tick(1 + count as usize / 4)?;
+            if let Some(ending) = batch.ending {
+                return Ok(ending);
+            }
+        }
+        Ok(Ending::Fail)
     }
 }

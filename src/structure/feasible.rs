@@ -31,6 +31,15 @@ pub fn is_feasible<'a>(terms: impl IntoIterator<Item = &'a Term>) -> bool {
     })
 }
 
+/// A coordinate on the axis, above `low` and up to `high`, from which on the guard never holds.
+pub fn threshold(guard: &[Term], axis: usize, low: i64, high: i64) -> Option<i64> {
+    let holds_from = |least: i64| {
+        is_feasible(guard.iter().chain([&(&Term::from(Atom::Coordinate(axis)) - &least.into())]))
+    };
+    let mut tried = (0..62).map(|bit| low.saturating_add(1 << bit).min(high));
+    (!holds_from(high)).then(|| tried.find(|&least| !holds_from(least)))?
+}
+
 /// What is known of each quotient, remainder and root in the term.
 fn add_facts<'a>(term: &'a Term, seen: &mut Vec<&'a Atom>, facts: &mut Vec<Term>) {
     for atom in term.atoms() {

@@ -2,6 +2,7 @@
 
 mod family;
 mod feasible;
+mod octal;
 mod offsets;
 mod op;
 mod shape;
@@ -9,7 +10,8 @@ mod space;
 mod term;
 
 pub use family::{Counter, End, Families, Family, Guard, Point, Recurrence};
-pub use feasible::is_feasible;
+pub use feasible::{is_feasible, threshold};
+pub use octal::{LARGEST_HEAP, octal};
 pub use offsets::{Offset, offsets};
 pub use op::{Ending, Op};
 pub use shape::{Closure, Shape};
@@ -40,6 +42,10 @@ pub struct HeapRules {
     pub leave_two: Vec<usize>,
     /// Those two heaps must differ.
     pub unequal: bool,
+    /// And both must be larger than this.
+    pub too_small: usize,
+    /// The Grundy values of the first heaps, which need not follow these rules.
+    pub first: Vec<u32>,
 }
 
 impl HeapRules {

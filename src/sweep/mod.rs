@@ -1,5 +1,6 @@
 //! Methods that solve every position of a region in order. None names a game or consults a theorem.
 
+pub mod beside;
 pub mod dense;
 pub mod heap;
 pub mod ranked;

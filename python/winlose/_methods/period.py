@@ -1,5 +1,6 @@
 """Games on one heap, answered from their sequence of Grundy values and its period."""
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Iterator
@@ -33,7 +34,7 @@ DEFAULT_LIMIT = 2**25
 _DEFAULT_STEPS = 4 * 10**9
 _NO_LIMIT = 2**64 - 1
 _MOST_HEAPS = 2**32 - 2
-#: Below this the compiler can prove that a rule is a subtraction game.
+#: Below this the compiler can prove that a rule is an octal game.
 _WORD = 2**62
 
 
@@ -56,13 +57,14 @@ class HeapSequence(Method):
 
     def forget_rule(self) -> None:
         self._known_rules = self.rule.declared.heaps if self._is_declared else None
+        self._least_heap, self._is_unread = 0, not self._is_declared
 
     @property
     def _rules(self) -> HeapRules:
         if self._known_rules is None:
             if self.rule.declared.heaps:
                 self.require_declared_moves()
-            raise Declined("the rule has not been proved to be a subtraction game")
+            raise Declined("the rule has not been proved to be an octal or a subtraction game")
         return self._known_rules
 
     @property
@@ -75,15 +77,17 @@ class HeapSequence(Method):
         key, kept = (self.name, os.getpid()), self.kept.others
         if key not in kept or kept[key][0] is not self._rules:
             none, one, two = ([min(take, _WORD) for take in takes] for takes in self._rules[:3])
-            kept[key] = self._rules, _Values(_core.Heaps(none, one, two, self._rules.unequal))
+            heaps = _core.Heaps((none, one, two, *self._rules[3:]))
+            kept[key] = self._rules, _Values(heaps)
         values: _Values = kept[key][1]
         return values
 
     def check(self, question: Question, position: Position) -> None:
         self._rules  # noqa: B018
         self.require_normal_play(question, knows_grundy=True)
-        if not (self._is_declared or (type(position) is int and 0 <= position < _WORD)):
-            raise Declined("it is proved only for heaps from 0 to 2**62")
+        least = self._least_heap
+        if not (self._is_declared or (type(position) is int and least <= position < _WORD)):
+            raise Declined(f"it is proved only for heaps from {least} to 2**62")
 
     def describe(self) -> str:
         method = " by the method of rare and common values" * bool(self._rules.leave_two)
@@ -95,7 +99,7 @@ class HeapSequence(Method):
 
     def period(self, limit: int | None, job: Job) -> Period | None:
         if self._known_rules is None:
-            self._known_rules = self._proved_rules(job)
+            self._prove_rules(job)
         if self._rules.unequal:
             return None  # No theorem could prove one.
         length = DEFAULT_LIMIT if limit is None else limit
@@ -104,13 +108,32 @@ class HeapSequence(Method):
         _extend(values, min(length, _MOST_HEAPS), True, steps, job)
         call_core(values.heaps.search_period, job)
         proof_length = _extend(values, 0, True, steps, job)[1]
-        return values.period if proof_length and (limit is None or proof_length <= limit) else None
+        if values.period is None or (limit is not None and proof_length > limit):
+            return None
+        return Period(values.period.period, max(values.period.preperiod, self._least_heap))
 
-    def _proved_rules(self, job: Job) -> HeapRules:
+    def _read_rules(self, job: Job) -> bool:
+        found = call_core(self._native.compiled(0)[1].heap_rules, job)
+        if found:
+            (none, one, two, unequal, too_small, first), self._least_heap = found
+            takes = tuple(none), tuple(one), tuple(two)
+            self._known_rules = HeapRules(*takes, unequal, too_small, tuple(first))
+        return found is not None
+
+    def _read_if_it_splits(self, position: Position, job: Job) -> None:
+        """Other rules are read only for `period`, since the core sweeps them as quickly."""
+        if self._is_unread and type(position) is int:
+            options = self.rule.options
+            with contextlib.suppress(Declined):
+                may_read = options.compile is not False and not options.misere
+                if may_read and self._known_rules is None and self._native.compiled(0)[1].splits:
+                    self._read_rules(job)
+            self._is_unread = False
+
+    def _prove_rules(self, job: Job) -> None:
         try:
-            takes = call_core(self._native.compiled(0)[1].subtraction_set, job)
-            if takes is not None:
-                return HeapRules(tuple(takes), tuple(takes))
+            if self._read_rules(job):
+                return
             if self.rule.declared.heaps:
                 self.require_declared_moves()
             why = "its rule was not proved to be one"
@@ -137,6 +160,7 @@ class HeapSequence(Method):
         )
 
     def ask(self, question: Question, position: Any, job: Job) -> int:
+        self._read_if_it_splits(position, job)
         self.check(question, position)
         heaps, period = self._reaching(position, job)
         if period and position >= period.preperiod:
@@ -145,6 +169,7 @@ class HeapSequence(Method):
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
         for sample in batch.samples:
+            self._read_if_it_splits(sample, job)
             self.check(table.question, sample)
         cells = batch.columns(lambda heap: [heap])
         if cells is None or (grid := cells.grid()) is None:
@@ -206,8 +231,9 @@ class HeapSequence(Method):
 
     def line_size(self, position: Any) -> int:
         self.check(WINS, position)
-        takes = (*self._rules.leave_one, *self._rules.leave_two)
-        return int(position // (2 * max(takes) + 3)) if takes else 0
+        rules = self._rules
+        takes, slack = (*rules.leave_one, *rules.leave_two), rules.too_small + len(rules.first)
+        return int(position // (2 * (max(takes) + slack) + 3)) if takes else 0
 
 
 def _extend(

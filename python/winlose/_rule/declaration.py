@@ -16,6 +16,10 @@ class HeapRules(NamedTuple):
     leave_one: tuple[int, ...]
     leave_two: tuple[int, ...] = ()
     unequal: bool = False
+    #: Both sides of a split are larger than this.
+    too_small: int = 0
+    #: The Grundy values of the first heaps, which need not follow these rules.
+    first: tuple[int, ...] = ()
 
 
 class Formula(NamedTuple):

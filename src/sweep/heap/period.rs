@@ -2,7 +2,8 @@
 //!
 //! Let `t` be the most that a move takes, and let `G(n + p) = G(n)` from `n = e ≥ 1` on. Without
 //! splits, it holds for ever once it has held `t` times. With splits, it does once it has held for
-//! every `n < 2e + p + t` (Guy and Smith, 1956).
+//! every `n < 2e + p + t` (Guy and Smith, 1956). A least size of the sides is a floor under `e`,
+//! and the heaps from which it is inferred must follow the rules.
 
 use crate::budget::Meter;
 use crate::stop::Result;
@@ -35,7 +36,9 @@ pub fn likeliest(rules: &HeapRules, values: &[u32], meter: &mut Meter) -> Result
         let matched = pairs.take_while(|(later, earlier)| later == earlier).count();
         meter.tick(1 + matched / 64)?;
         let preperiod = length - period - matched;
-        let proof_length = (1 + usize::from(splits)) * (preperiod.max(1) + period) + reach;
+        let repeated = preperiod.max(1 + rules.too_small) + period;
+        let proof_length =
+            ((1 + usize::from(splits)) * repeated + reach).max(rules.first.len() + period);
         if best.is_none_or(|best| proof_length < best.proof_length) {
             best = Some(Period { preperiod, period, proof_length });
         }

@@ -20,7 +20,7 @@ pub struct Sequence {
     /// The rest serves games that split only.
     pub(super) classes: Classes,
     pub(super) codes: Vec<u16>,
-    /// The rare heaps above 0.
+    /// The rare heaps that a split may leave.
     pub(super) rare: Vec<u32>,
     next_classes: usize,
     next_period_search: usize,
@@ -126,8 +126,11 @@ impl Sequence {
             }
             let calm = known - self.rare.last().map_or(0, |&heap| heap as usize);
             let batch = (calm / 2).min(length - known);
-            let is_calm = splits && calm >= CALM.max(4 * self.rules.reach());
-            if !is_calm || !speculate::extend(self, batch, meter)? {
+            let is_calm =
+                splits && calm >= CALM.max(4 * (self.rules.reach() + self.rules.too_small));
+            if let Some(&value) = self.rules.first.get(known) {
+                self.push(value)?;
+            } else if !is_calm || !speculate::extend(self, batch, meter)? {
                 let value = self.next_value(meter)?;
                 self.push(value)?;
             }
@@ -163,7 +166,7 @@ impl Sequence {
 
     fn classify(&mut self, heap: usize) {
         self.codes.push(self.classes.code(heap, self.values[heap]));
-        if self.codes[heap] & RARE != 0 && heap > 0 {
+        if self.codes[heap] & RARE != 0 && heap > self.rules.too_small {
             self.rare.push(heap as u32);
         }
     }
@@ -199,7 +202,7 @@ impl Sequence {
                 .iter()
                 .map(|&side| side as usize)
                 .filter(|&side| side > first && side + first < rest);
-            for side in (1..=first).chain(later_rare.filter(is_allowed)) {
+            for side in (1 + rules.too_small..=first).chain(later_rare.filter(is_allowed)) {
                 seen[(values[side] ^ values[rest - side]) as usize] = stamp;
             }
             meter.tick((first + rare.len()) / 16)?;
@@ -227,7 +230,7 @@ pub(super) fn has_split(
     meter: &mut Meter,
 ) -> Result<bool> {
     // The amounts taken go by turns, as the value may be out of reach for some of them.
-    let (mut from, mut count) = (skipped + 1, 2048);
+    let (mut from, mut count) = (skipped.max(rules.too_small) + 1, 2048);
     while from <= heap / 2 {
         for rest in rules.leave_two.iter().filter_map(|&take| heap.checked_sub(take)) {
             let end = (from + count).min(rules.half(rest) + 1);

@@ -80,14 +80,14 @@ fn guess(sequence: &mut Sequence, count: usize, windows: usize, meter: &mut Mete
 fn check(sequence: &Sequence, first: usize, meter: &mut Meter) -> Result<usize> {
     let Sequence { rules, codes, .. } = sequence;
     let end = first + (codes.len() - first) / LANES * LANES;
-    let sides = ((first - rules.reach() - 1) / 2).min(MAX_MARKED) / ROUND * ROUND;
+    let sides = ((first - rules.reach() - 1) / 2 - rules.too_small).min(MAX_MARKED) / ROUND * ROUND;
     let split = |side: usize| {
         rules
             .leave_two
             .iter()
             .map(move |take| Split { back: (take + side) as u32, code: codes[side].into() })
     };
-    let splits: Vec<_> = (1..=sides).flat_map(split).collect();
+    let splits: Vec<_> = (rules.too_small + 1..=rules.too_small + sides).flat_map(split).collect();
     let (next, failed) = (AtomicUsize::new(first), AtomicUsize::new(end));
     let work = |meter: &mut Meter| {
         const PIECE: usize = 16 * LANES;
@@ -142,11 +142,11 @@ fn check_block(
             let (heap, mut unknown) = (block + lane, !*bits);
             while unknown != 0 {
                 let place = (32 * window as u32 + unknown.trailing_zeros()) as u16;
-                let is_found =
-                    has_split(rules, codes, heap, marked / rules.leave_two.len(), place, meter)?
-                        || rules
-                            .unsplit(heap, values)
-                            .any(|value| classes.code(heap, value) == place | RARE);
+                let skipped = rules.too_small + marked / rules.leave_two.len();
+                let is_found = has_split(rules, codes, heap, skipped, place, meter)?
+                    || rules
+                        .unsplit(heap, values)
+                        .any(|value| classes.code(heap, value) == place | RARE);
                 if !is_found {
                     break;
                 }

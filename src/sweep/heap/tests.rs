@@ -6,7 +6,12 @@ use crate::structure::HeapRules;
 
 fn octal(digits: &[usize]) -> HeapRules {
     let with = |bit: usize| (0..digits.len()).filter(|&take| digits[take] & bit != 0).collect();
-    HeapRules { leave_none: with(1), leave_one: with(2), leave_two: with(4), unequal: false }
+    HeapRules {
+        leave_none: with(1),
+        leave_one: with(2),
+        leave_two: with(4),
+        ..HeapRules::default()
+    }
 }
 
 fn by_definition(rules: &HeapRules, length: usize) -> Vec<u32> {
@@ -20,7 +25,8 @@ fn by_definition(rules: &HeapRules, length: usize) -> Vec<u32> {
             .filter(|&&take| take < heap)
             .for_each(|take| reach(values[heap - take]));
         for rest in rules.leave_two.iter().filter_map(|&take| heap.checked_sub(take)) {
-            let sides = (1..=rest / 2).filter(|side| !rules.unequal || 2 * side != rest);
+            let sides =
+                (1 + rules.too_small..=rest / 2).filter(|side| !rules.unequal || 2 * side != rest);
             sides.for_each(|side| reach(values[side] ^ values[rest - side]));
         }
         values.push(seen.iter().position(|&mark| mark != heap).unwrap() as u32);
@@ -48,6 +54,15 @@ fn every_three_digit_octal_game_agrees() {
             1500,
             &format!("{code:o}"),
         );
+    }
+}
+
+#[test]
+fn sides_of_a_least_size_agree() {
+    for code in 0..256 {
+        let digits = [code / 128 * 4, code / 16 % 8, code / 2 % 8, code % 2 * 4];
+        let rules = HeapRules { too_small: [1, 2, 40][code % 3], ..octal(&digits) };
+        agrees(rules, 3000, &format!("{digits:?}"));
     }
 }
 
