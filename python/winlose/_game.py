@@ -370,7 +370,7 @@ class Game(Facade):
 
     @entry_point
     def play(self, *position: object) -> "Play":
-        """A notebook widget in which you play against the solver. It needs the extra `notebook`.
+        """A notebook widget in which you play against the solver. It needs the extra `widget`.
 
         >>> from winlose.games import euclid
         >>> euclid.play(25, 7)
