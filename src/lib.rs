@@ -29,11 +29,14 @@ mod sweep;
 pub mod store;
 
 pub mod value;
+mod vector;
 
 pub mod rules;
 mod structure;
 
 pub mod budget;
+mod fork;
 mod key;
 mod number;
+mod reserve;
 pub mod stop;

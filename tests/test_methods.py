@@ -18,12 +18,13 @@ SIGNS = {
     "theorem": "from a theorem",
     "period": "Grundy values of heaps",
     "builtin": "over the rules alone",
-    "native": "compiled to native code",
+    "native": "The rule is compiled to native code",
+    "twin": "rules alone, compiled",
     "cpython": "runs under CPython",
     "kept": "Read from the table",
     "rays": "summary of each ray",
     "ranked": "Numbered the positions",
-    "vectors": "64 positions at a time",
+    "rows": "64 positions at a time",
     "sweep": "Swept densely",
     "search": "depth first",
 }
@@ -92,11 +93,11 @@ for is_misere in (False, True):
             (euclid, solver("euclid", is_misere), SQUARE, ["cpython", "search"], values),
             (peas, solver("peas", is_misere), [range(6)] * 2, ["builtin", "search"], values),
             (wythoff, naive(queen, is_misere), SQUARE, ["native", "sweep"], values),
-            (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "vectors"], WHO_WINS),
+            (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "rows"], WHO_WINS),
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "sweep"], values),
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["native", "search"], values),
             (wl.game(queen), naive(queen, is_misere), SQUARE, ["cpython", "search"], values),
-            (wl.game(take), naive(take, is_misere), LINE, ["native", "vectors"], WHO_WINS),
+            (wl.game(take), naive(take, is_misere), LINE, ["native", "rows"], WHO_WINS),
             (wl.game(halve), naive(halve, is_misere), LINE, ["native", "sweep"], values),
         ]
     ]
@@ -132,7 +133,7 @@ def test_a_kept_table_answers_what_it_covers(question):
     expected = [getattr(naive(queen), question)(a, 9) for a in range(2, 12)]
     assert getattr(game, question)(range(2, 12), 9).tolist() == expected
     assert ran(game) == {"native", "kept"}
-    with pytest.raises(Declined, match="covers"):
+    with pytest.raises(Declined, match="reaches outside"):
         getattr(game, question)(range(500), 9)
 
 
@@ -170,16 +171,15 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (peas, ["builtin", "rays"], "wins", (3, 3), "one ray"),
         (euclid, ["builtin", "ranked"], "grundy", (5, 3), "numbering"),
         (chomp, ["builtin", "ranked"], "remoteness", ((3, 3),), "only Grundy"),
-        (euclid, ["builtin", "vectors"], "wins", (5, 3), "compiled"),
+        (euclid, ["builtin", "rows"], "wins", (5, 3), "compiled"),
         (euclid, ["builtin", "sweep"], "wins", (5, 3), "compiled"),
         (wl.game(take, compile=False), ["native"], "wins", (5,), "compile=False"),
         (wl.game(lambda s: [s[1:]] * bool(s)), ["native"], "wins", ("ab",), "does not take"),
         (wl.game(halve), ["native"], "wins", (2**64,), "64 bits"),
         (wl.game(take), ["native", "kept"], "wins", (5,), "earlier question"),
-        (wl.game(take), ["native", "vectors"], "grundy", (5,), "only who wins"),
-        (wl.game(take), ["native", "vectors"], "wins", (-5,), "negative"),
-        (wl.game(halve), ["native", "vectors"], "wins", (50,), "not proved"),
-        (wl.game(take), ["native", "vectors"], "wins", (2**60,), "memory"),
+        (wl.game(take), ["native", "rows"], "grundy", (5,), "only who wins"),
+        (wl.game(lambda n: [n & n - 1] * (n > 0)), ["native", "rows"], "wins", (50,), "box|running"),
+        (wl.game(take), ["native", "rows"], "wins", (2**45,), "memory"),
         (wl.game(take), ["native", "sweep"], "wins", (2**60,), "memory"),
         (wl.game(take), ["native", "guessing"], "wins", (5,), "no such method"),
     ],
@@ -195,7 +195,7 @@ def test_a_forced_method_declines_with_a_reason(game, method, question, at, why)
 
 def test_every_method_is_forced_here():
     methods = {m.name for game in (euclid, kayles) for m in solver_of(game).chooser.methods}
-    tested = {name for *_, method, _ in ANSWERS for name in method} | {"ranked", "kept"}
+    tested = {name for *_, method, _ in ANSWERS for name in method} | {"ranked", "kept", "twin"}
     assert tested == methods | set(IN_CORE)
 
 
@@ -204,7 +204,8 @@ def assert_explains(game, methods, passed_over):
     assert declined(game).keys() >= set(passed_over.split())
     done, _, not_done = game.explain().partition("\nPassed over:\n")
     assert {method for method, sign in SIGNS.items() if sign in done} == ran(game)
-    assert not_done.splitlines() == [f"  {name}: {why}" for name, why in declined(game).items()]
+    reasons = [line.partition(": ")[2] for line in not_done.splitlines()]
+    assert reasons == list(declined(game).values())
     assert all(declined(game).values())
 
 
@@ -213,12 +214,12 @@ def assert_explains(game, methods, passed_over):
     [
         (euclid, "wins", (25, 7), "theorem", ""),
         (euclid, "grundy", (25, 7), "builtin search", "theorem rays"),
-        (euclid, "grundy", [range(300)] * 2, "builtin rays", "theorem kept"),
-        (chomp, "grundy", [(6, 6, 6)], "builtin ranked", "rays"),
+        (euclid, "grundy", [range(300)] * 2, "twin sweep", "theorem"),
+        (chomp, "grundy", [(6, 6, 6)], "builtin ranked", ""),
         (kayles, "grundy", [100], "period", ""),
-        (wl.game(take), "wins", [20], "native search", "period vectors"),
-        (wl.game(queen), "wins", [range(300)] * 2, "native vectors", "kept"),
-        (wl.game(queen), "grundy", [range(150)] * 2, "native sweep", "vectors"),
+        (wl.game(take), "wins", [20], "native search", "table"),
+        (wl.game(queen), "wins", [range(300)] * 2, "native rows", ""),
+        (wl.game(queen), "grundy", [range(150)] * 2, "native sweep", ""),
         (wl.game(queen, compile=False), "wins", (5, 3), "cpython search", "native"),
         (wl.game(lambda n: [n // 2] if n else []), "wins", [2**70], "cpython search", "native"),
     ],
@@ -236,7 +237,7 @@ def test_explain_is_about_the_last_question():
     game.wins(20, 30)
     assert_explains(game, "native kept", "")
     game.grundy(2, 3)
-    assert_explains(game, "native search", "kept")
+    assert_explains(game, "native search", "table")
 
 
 def test_explain_claims_no_sweep_of_a_box_that_is_mostly_out_of_reach():

@@ -29,7 +29,10 @@ __all__ = [
 
 _Route: TypeAlias = list[tuple[str, bool, str]]
 _HeapRules: TypeAlias = tuple[Sequence[int], Sequence[int], Sequence[int], bool, int, Sequence[int]]
-_Job: TypeAlias = tuple[int, int, Callable[[int, int, float], None], str | None, _Route]
+_OnDeepLine: TypeAlias = Callable[[list[list[int]], int], None] | None
+_Job: TypeAlias = tuple[
+    int, int, Callable[[int, int, float], None], str | None, _Route, _OnDeepLine
+]
 _Column: TypeAlias = tuple[NDArray[np.int64], list[int]] | tuple[int, int, list[int]]
 _Grid: TypeAlias = tuple[list[int], list[_Column]]
 _Buffer: TypeAlias = tuple[NDArray[Any], NDArray[np.uint8] | None]
@@ -42,6 +45,7 @@ MAX_NESTING: int
 MAX_POSITION_BYTES: int
 
 def bytes_held_by_all() -> int: ...
+def method_titles() -> list[tuple[str, str]]: ...
 def cores() -> int: ...
 def find_law(
     coordinates: NDArray[np.int64],
@@ -141,6 +145,7 @@ class Native:
     def table(
         self, question: str, misere: bool, grid: _Grid, buffer: _Buffer, solved: Solved, job: _Job
     ) -> None: ...
+    def losing(self, misere: bool, grid: _Grid, job: _Job) -> NDArray[np.int64]: ...
     @property
     def splits(self) -> bool: ...
     def heap_rules(self, job: _Job) -> tuple[_HeapRules, int] | None: ...

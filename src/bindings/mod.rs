@@ -7,12 +7,13 @@ mod heap;
 mod job;
 mod laws;
 mod native;
+mod process;
 mod stop;
 mod table;
 
 use pyo3::prelude::*;
 
-use crate::store;
+use crate::{plan, store};
 
 /// The bytes that all games together have kept from earlier questions.
 #[pyfunction]
@@ -26,7 +27,14 @@ fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-#[pymodule]
+/// For each name of the core's methods, what users read.
+#[pyfunction]
+fn method_titles() -> Vec<(&'static str, &'static str)> {
+    plan::titles()
+}
+
+// `Solved` and the rules that CPython runs count on the GIL.
+#[pymodule(gil_used = true)]
 mod _core {
     use pyo3::prelude::*;
 
@@ -39,6 +47,7 @@ mod _core {
         heap::Heaps,
         job::Solved,
         laws::find_law,
+        method_titles,
         native::Native,
         stop::{PyStop, Reason, Stopped},
     };
@@ -58,6 +67,7 @@ mod _core {
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        super::process::prepare(module.py())?;
         super::table::load_numpy(module.py())
     }
 }

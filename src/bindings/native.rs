@@ -1,5 +1,6 @@
 //! Compiled rules: reading the IR from Python, and putting questions to it.
 
+use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyTuple};
@@ -24,9 +25,7 @@ impl FromPyObject<'_, '_> for Operand {
     fn extract(operand: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         match operand.is_instance_of::<PyInt>() {
             true => operand.extract().map(Self::Const),
-            false => {
-                operand.getattr(pyo3::intern!(operand.py(), "number"))?.extract().map(Self::Var)
-            }
+            false => operand.getattr("number")?.extract().map(Self::Var),
         }
     }
 }
@@ -181,6 +180,18 @@ impl Native {
         job: Job,
     ) -> PyResult<()> {
         self.run((question, misere), &grid.grid()?, buffer.buffer()?, solved, job)
+    }
+
+    fn losing<'py>(
+        &self,
+        py: Python<'py>,
+        misere: bool,
+        grid: GridArg,
+        job: Job,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let grid = &grid.grid()?;
+        let cells = job.planned(py, |route, meter| self.0.losing(misere, grid, route, meter))??;
+        Ok(PyArray1::from_vec(py, cells))
     }
 
     #[getter]

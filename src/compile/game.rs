@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::ir::MAX_ARITY;
 use super::kernel::{Kernel, Marks};
 use super::rules::Compiled;
-use super::uniform;
 use super::{Analysis, Verified};
 use crate::budget::{Budget, Meter};
 use crate::plan::{self, NativeRules, Route, Source};
@@ -14,7 +13,8 @@ use crate::rules::{Rules, Step};
 use crate::search::{LineOfPlay, Search, Searcher};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families};
+use crate::structure::{Bounds, Families, Shape};
+use crate::sweep::beside::Beside;
 use crate::sweep::dense::{Halt, Solver, Solvers};
 use crate::value::Question;
 
@@ -36,6 +36,19 @@ impl NativeGame {
             Self::Narrow(rules) => &rules.program,
             Self::Wide(rules) => &rules.program,
         }
+    }
+
+    /// The numbers of the losing cells of a grid of ranges, unless the rule needs a table for that.
+    pub fn losing(
+        &self,
+        misere: bool,
+        grid: &Grid,
+        route: &mut Route,
+        meter: &mut Meter,
+    ) -> Result<Vec<i64>> {
+        let analysis = Analysis::new(self.program());
+        let shape = Shape::new(&grid.bounds(), |region| analysis.families(region));
+        plan::losing(&shape, misere, grid, route, meter)
     }
 
     /// The grid has a column for each coordinate. Also gives the line of play that led to a stop.
@@ -101,8 +114,8 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
         self.rules.splits
     }
 
-    fn take_depth(&self) -> usize {
-        self.search.line_of_play().length
+    fn forget_line(&self) {
+        self.search.line_of_play();
     }
 
     fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()> {
@@ -127,13 +140,9 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
         Ok(())
     }
 
-    fn vectors(
-        &self,
-        bounds: &Bounds,
-        steps: usize,
-        meter: &mut Meter,
-    ) -> Result<Option<Vec<Vec<usize>>>> {
-        uniform::vectors(&self.rules.program, bounds, steps, meter)
+    fn beside(&self, bounds: &Bounds, yields: &[usize]) -> Box<dyn Beside> {
+        let analysis = self.analysis.get_or_init(|| Analysis::new(&self.rules.program));
+        Box::new(Compiled::<W>::new(analysis.residual(bounds, yields)))
     }
 
     fn solvers<'a>(&'a self, table: Arc<Dense>, budget: &'a Budget) -> Result<Box<Solvers<'a>>> {

@@ -1,6 +1,8 @@
 //! Users' rules as native code: the IR, its analyses, and code generation by Cranelift.
 
 mod analysis;
+mod caught;
+mod divisors;
 mod game;
 mod heaps;
 pub mod ir;
@@ -9,11 +11,9 @@ mod lister;
 mod lower;
 mod ranges;
 mod rays;
-mod region;
 mod rules;
 #[cfg(test)]
 mod tests;
-mod uniform;
 mod verify;
 
 pub use analysis::{Analysis, Move, Replay};

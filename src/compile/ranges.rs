@@ -44,6 +44,7 @@ pub fn result(op: Op, a: Range, b: Range, tables: &[Vec<i64>]) -> Range {
         Op::Lt | Op::Le | Op::Eq | Op::Ne => (0, 1),
         Op::Isqrt => (0, a.1.max(0).isqrt()),
         Op::BitLength | Op::BitCount => (0, 64),
+        Op::Misses(_) | Op::MissesIn(_) => (0, WORD.1),
         Op::Load(table) => tables[table]
             .iter()
             .map(|&entry| (entry.into(), entry.into()))

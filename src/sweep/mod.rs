@@ -3,6 +3,7 @@
 pub mod beside;
 pub mod dense;
 pub mod heap;
+pub mod offsets;
 pub mod ranked;
 pub mod rays;
-pub mod vectors;
+pub mod rows;

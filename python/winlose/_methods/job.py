@@ -24,8 +24,10 @@ from .worker import task_memory
 #: For a method's name and whether it ran: what the core did, or why the method did not run.
 Route = dict[tuple[str, bool], str]
 _Steps = list[tuple[str, bool, str]]
+#: Hears of the ends of a deep line of play, as integers, and of its length.
+OnDeepLine = Callable[[list[list[int]], int], None] | None
 #: Memory, threads, whom to report to, the method that is forced, and where to put the route.
-CoreJob = tuple[int, int, Callable[[int, int, float], None], str | None, _Steps]
+CoreJob = tuple[int, int, Callable[[int, int, float], None], str | None, _Steps, OnDeepLine]
 
 _cores = functools.cache(_core.cores)
 
@@ -46,7 +48,7 @@ class Job:
         self.route = Route()
         self._forced, self._label, self._is_task = forced, rule.name, share is not None
         #: Bytes of the budget that the answer itself takes.
-        self._reserved = 0
+        self.reserved = 0
         # Dask runs a task on every core already, and nobody watches a worker's terminal.
         self._threads = options.threads or (1 if self._is_task else _cores())
         delays = {None: math.inf if self._is_task else 1.0, True: 0.0, False: math.inf}
@@ -61,10 +63,14 @@ class Job:
         if self._bar is not None:
             self._bar.close()
 
-    def for_core(self, steps: _Steps, held: int = 0) -> CoreJob:
+    def for_core(self, steps: _Steps, held: int = 0, on_deep_line: OnDeepLine = None) -> CoreJob:
         """The job as the Rust core takes it, when `held` bytes are in use already."""
-        memory = max(self.memory - self._reserved - held, 0)
-        return memory, self._threads, self.report, self._forced, steps
+        memory = max(self.bytes_left() - held, 0)
+        return memory, self._threads, self.report, self._forced, steps, on_deep_line
+
+    def bytes_left(self) -> int:
+        """Of the budget, once the answer has its share."""
+        return self.memory - self.reserved
 
     def describe_memory(self) -> str:
         origin = "one Dask task's share" if self._is_task else "half of what this process may use"
@@ -81,7 +87,7 @@ class Job:
             except (MemoryError, ValueError):
                 reason = "more memory than this machine gives"
             else:
-                self._reserved += needed
+                self.reserved += needed
                 self.cells = table.values.size
                 return table
         lengths = " × ".join(f"{n:,}" if n < 10**30 else brief(n) for n in shape)

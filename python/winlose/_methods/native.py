@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from winlose import _core
 from winlose._compile.ir import WORD
 from winlose._compile.program import Layout, assemble, layout_of, leaves, translate
@@ -17,13 +20,15 @@ from .batch import Batch
 from .job import CoreJob, Job
 from .kept import Kept
 from .method import Method
-from .stops import OUTGROWN, Declined
+from .runaway import RunawayCheck
+from .stops import OUTGROWN, Declined, call_core
 
 T = TypeVar("T")
 
 
 class Native(Method):
     name, cost = "native", 100
+    title = "compiling the rule"
 
     def __init__(self, rule: Rule, kept: Kept) -> None:
         super().__init__(rule, kept)
@@ -89,6 +94,15 @@ class Native(Method):
 
         self._run(work, batch.samples[0], job, table.first)
 
+    def losing(self, batch: Batch, job: Job) -> NDArray[np.int64]:
+        self._require_leave()
+        _, code = self.compiled(batch.samples[0])
+        cells = batch.columns(leaves)
+        if not (grid := cells and cells.grid()):
+            raise Declined(OUTGROWN)
+        misere = self.rule.options.misere
+        return call_core(lambda core_job: code.losing(misere, grid, core_job), job)
+
     def _run(
         self,
         work: Callable[[_core.Native, _core.Solved, CoreJob], T],
@@ -106,6 +120,7 @@ class Native(Method):
                 (self.name, layout),
                 first_cell,
                 lambda integers: assemble(layout, iter(integers)),
+                RunawayCheck(self.rule, layout),
             )
         except Declined as declined:
             reason = str(declined)

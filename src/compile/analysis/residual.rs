@@ -50,6 +50,15 @@ fn destination(statement: &Statement) -> Option<Destination> {
     }
 }
 
+/// The jumps that are the same as running on from statement `i`, given those for the code's end.
+pub fn destinations_after(code: &[Statement], i: usize, after: &[Destination]) -> Vec<Destination> {
+    match code.get(i + 1).map(destination) {
+        None => after.to_vec(),
+        Some(Some(next)) if after.contains(&next) => after.to_vec(),
+        Some(next) => Vec::from_iter(next),
+    }
+}
+
 impl Pruner<'_> {
     /// To run off the end of the code is the same as to jump to any of `after`.
     fn pruned(&self, code: &[Statement], after: &[Destination]) -> Vec<Statement> {
@@ -60,11 +69,7 @@ impl Pruner<'_> {
             kept.extend(
                 captures.map(|&(_, var, to)| Statement::Set(var, Op::Copy, to, Operand::Const(0))),
             );
-            let after = match code.get(i + 1).map(destination) {
-                None => after.to_vec(),
-                Some(Some(next)) if after.contains(&next) => after.to_vec(),
-                Some(next) => Vec::from_iter(next),
-            };
+            let after = destinations_after(code, i, after);
             kept.extend(match statement {
                 _ if self.dropped.contains(&number) => None,
                 Statement::If(test, body) => Some(Statement::If(*test, self.pruned(body, &after))),

@@ -1,0 +1,149 @@
+//! The method for rules with many moves that are the same everywhere, such as `n - k * k`.
+
+use super::Offer::{Costs, Declines, Unsuited};
+use super::{Cost, Method, Offer, Request};
+use crate::budget::{Lease, Meter};
+use crate::stop::Result;
+use crate::store::Dense;
+use crate::structure::{Atom, Bounds, Families, Family, Offset, Space, offsets, threshold, volume};
+use crate::sweep::offsets::Sweep;
+use crate::value::{Backup, Kind};
+
+/// With fewer offsets, or shorter rows, other methods do better.
+const FEW: usize = 8;
+const MOST: usize = 1 << 22;
+
+pub struct ByOffsets;
+
+/// Whether its moves lie evenly along lines, which have summaries that beat a list.
+fn is_even(family: &Family) -> bool {
+    let mut monomials = family.parts.iter().flatten().flat_map(|term| term.monomials());
+    monomials.all(|(atoms, _)| matches!(atoms[..], [Atom::Coordinate(_) | Atom::Turn(_)]))
+}
+
+/// Whether the move leads to an earlier cell of the box.
+fn leads_back(offset: &Offset, bounds: &Bounds) -> bool {
+    let stays = |((&by, from), to): ((&i64, &(i64, i64)), &(i64, i64))| {
+        from.0.saturating_sub(by) >= to.0 && from.1.saturating_sub(by) <= to.1
+    };
+    offset.by.iter().find(|&&by| by != 0).is_some_and(|&by| by > 0)
+        && offset.by.iter().zip(&offset.within).zip(bounds).all(stays)
+}
+
+/// The offsets of each yield that has nothing else, and those yields. `None` if they are too few,
+/// or there are long lines of moves too.
+fn listed(
+    families: &Families,
+    bounds: &Bounds,
+    lease: &mut Lease,
+    meter: &mut Meter,
+) -> Result<Option<(Vec<Offset>, Vec<usize>)>> {
+    let mut groups = Vec::from_iter(families.moves.chunk_by(|a, b| a.origin == b.origin));
+    groups.sort_by_key(|group| group.iter().all(is_even));
+    let (mut all, mut yields) = (Vec::new(), Vec::new());
+    for group in groups {
+        let (before, is_line) = (all.len(), group.iter().all(is_even));
+        if is_line && before < FEW {
+            return Ok(None);
+        }
+        let (most, mut is_whole) = (if is_line { 4 * before + 64 } else { MOST }, true);
+        for family in group {
+            match offsets(families, family, bounds, most, lease, meter)? {
+                Some(found) if found.iter().all(|each| leads_back(each, bounds)) => {
+                    all.extend(found)
+                }
+                _ if is_line && !family.counters.is_empty() => return Ok(None),
+                _ => is_whole = false,
+            }
+        }
+        if is_whole { yields.push(group[0].origin) } else { all.truncate(before) }
+    }
+    Ok((all.len() >= FEW).then_some((all, yields)))
+}
+
+/// The last coordinate from which on the rule has only those yields, and no end.
+fn plain_from(families: &Families, yields: &[usize], bounds: &Bounds) -> Option<i64> {
+    let is_listed = |family: &Family| yields.contains(&family.origin);
+    (families.opaque.is_empty() && families.moves.iter().all(is_listed)).then_some(())?;
+    let (axis, &(low, high)) = (bounds.len() - 1, bounds.last()?);
+    let later = |from: i64, guard| Some(from.max(threshold(guard, axis, low, high)?));
+    families.ends.iter().try_fold(low, |from, end| later(from, end.guard.as_deref()?))
+}
+
+impl Method for ByOffsets {
+    fn name(&self) -> &'static str {
+        "offsets"
+    }
+
+    fn title(&self) -> &'static str {
+        "a table from a list of the amounts that moves take"
+    }
+
+    fn analyses(&self) -> bool {
+        true
+    }
+
+    fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer> {
+        const UNSUITED: &str = "it needs many moves that take the same amounts from every position";
+        let has_sums = request.source.native().is_none_or(|rules| rules.splits());
+        let (false, Some(kind), Some((_, asked))) =
+            (has_sums, request.table_kind(), &request.asked)
+        else {
+            return Ok(Unsuited(UNSUITED));
+        };
+        let shape = request.shape().expect("the rule is compiled");
+        let natural = || asked.iter().map(|&(low, high)| (low.min(0), high)).collect();
+        let bounds = shape.closure.as_ref().map_or_else(natural, |closure| closure.bounds.clone());
+        let has_long_rows =
+            bounds.last().is_some_and(|&(low, high)| high.abs_diff(low) >= FEW as u64);
+        if !has_long_rows || shape.families.moves.iter().all(is_even) {
+            return Ok(Unsuited(UNSUITED));
+        }
+        let room = (meter.budget.bytes_left() / 4).min(i32::MAX as usize);
+        let Some(cells) = volume(&bounds).filter(|&cells| cells <= room) else {
+            return Ok(Unsuited("its table would not fit in memory"));
+        };
+        let mut lease = Lease::new(meter.budget);
+        let Some((all, yields)) = listed(&shape.families, &bounds, &mut lease, meter)? else {
+            return Ok(Unsuited(UNSUITED));
+        };
+        // The list, and three shorter forms of it.
+        let bytes = all.len() * (size_of::<Offset>() + 48);
+        if bytes > room {
+            return Ok(Declines("its list of moves would not fit in memory"));
+        }
+        let per_move = if kind.backup == Backup::Mex { 0.2 } else { 0.02 };
+        let cost = Cost::of(cells, 3.0 + per_move * all.len() as f64);
+        let run = move |request: &mut Request, meter: &mut Meter| {
+            let mut lease = Lease::new(meter.budget);
+            lease.add(bytes)?;
+            let rules = request.source.native().expect("it offered");
+            let sweep = Sweep {
+                offsets: &all,
+                beside: &*rules.beside(&bounds, &yields),
+                plain_from: plain_from(&shape.families, &yields, &bounds).unwrap_or(i64::MAX),
+                misere: request.query.misere,
+            };
+            let width = kind.cell_bytes.min(2);
+            let mut table = Dense::narrow(Space::rising(&bounds, 1), kind, width, meter.budget)?;
+            if !sweep.fill(&mut table, meter)? {
+                meter.budget.refund(table.bytes());
+                let why =
+                    "it met a draw, a very large value, or a move that leads out of its table";
+                request.note(Self.name(), false, why);
+                return Ok(false);
+            }
+            request.note(Self.name(), true, words(kind, cells, all.len()));
+            request.copy(&request.query.memos.keep(table), meter)
+        };
+        Ok(Costs(cost, Box::new(run)))
+    }
+}
+
+fn words(kind: &Kind, cells: usize, count: usize) -> String {
+    let how = match kind.backup {
+        Backup::Mex => "read for sixteen positions at a time",
+        Backup::Negamax(_) => "followed only from the losing positions",
+    };
+    format!("swept {cells} positions, whose {count} moves are the same everywhere and were {how}")
+}

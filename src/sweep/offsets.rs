@@ -1,0 +1,289 @@
+//! Filling a table, in C order, for a rule with many moves that are the same everywhere.
+//!
+//! For wins and remoteness only the losing cells work: each marks the cells that can move to it.
+//! Grundy values read the far moves in vector lanes, on all threads.
+
+use std::sync::Mutex;
+
+use super::beside::Beside;
+use super::heap::lanes::{LANES, Split, Window, mark};
+use crate::budget::Meter;
+use crate::rules::Outcome;
+use crate::stop::Result;
+use crate::store::{Cell, Dense, IMPOSSIBLE, Width};
+use crate::structure::{Ending, Offset, Space};
+use crate::value::{Backup, Kind, Negamax};
+
+/// Cells whose far moves are read together.
+const CHUNK: usize = 2048;
+/// Windows of 32 values. Larger Grundy values are left to other methods.
+const MOST_WINDOWS: usize = 64;
+
+pub struct Sweep<'a> {
+    /// Each leads to an earlier cell of the table.
+    pub offsets: &'a [Offset],
+    pub beside: &'a dyn Beside,
+    /// From this last coordinate on, `beside` has nothing to say.
+    pub plain_from: i64,
+    pub misere: bool,
+}
+
+/// A move between cells this far apart, for the places `first..=last` of a row.
+#[derive(Clone, Copy)]
+struct Step {
+    length: u32,
+    first: u32,
+    last: u32,
+}
+
+/// The table's description, apart from its cells.
+struct Layout {
+    space: Space,
+    kind: &'static Kind,
+    width: Width,
+}
+
+impl Sweep<'_> {
+    /// False if some cell has no value that the table can hold. It has fewer than 2³¹ cells, of one
+    /// byte for outcomes and otherwise two.
+    pub fn fill(&self, table: &mut Dense, meter: &mut Meter) -> Result<bool> {
+        let width = table.width().expect("it is not packed");
+        let layout = &Layout { space: table.space.clone(), kind: table.kind, width };
+        let (rows, length) = layout.space.rows(&layout.space.bounds());
+        let mut greatest = 0;
+        for (row, at) in rows.enumerate() {
+            let row = Row { sweep: self, layout, at, first: row * length, length };
+            let solved = match (layout.kind.backup, width.bytes) {
+                (Backup::Mex, _) => row.by_lanes(table.cells_mut(), &mut greatest, meter),
+                (Backup::Negamax(scores), 1) => {
+                    row.by_losses::<i8>(table.cells_mut(), scores, meter)
+                }
+                (Backup::Negamax(scores), _) => {
+                    row.by_losses::<i16>(table.cells_mut(), scores, meter)
+                }
+            };
+            if !solved? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+struct Row<'a> {
+    sweep: &'a Sweep<'a>,
+    layout: &'a Layout,
+    /// Its first position.
+    at: Vec<i64>,
+    first: usize,
+    length: usize,
+}
+
+enum Verdict {
+    /// The moves decide.
+    Open,
+    Code(i32),
+    Unknown,
+}
+
+impl Row<'_> {
+    /// The moves from this row, or else those into it, from the shortest.
+    fn steps(&self, into: bool) -> Vec<Step> {
+        let (axes, inner) = (self.layout.space.axes(), self.at.len() - 1);
+        let step = |offset: &Offset| {
+            let ends = |axis: usize| {
+                let origin = self.at[axis] + if into { offset.by[axis] } else { 0 };
+                (offset.within[axis].0 - origin, offset.within[axis].1 - origin)
+            };
+            (0..inner).map(ends).all(|(low, high)| low <= 0 && 0 <= high).then_some(())?;
+            let length: i64 = offset.by.iter().zip(axes).map(|(by, axis)| by * axis.stride).sum();
+            let (first, last) = ends(inner);
+            Some(Step { length: length as u32, first: first as u32, last: last as u32 })
+        };
+        let mut steps = Vec::from_iter(self.sweep.offsets.iter().filter_map(step));
+        steps.sort_unstable_by_key(|step| step.length);
+        steps
+    }
+
+    /// Runs the rest of the rule at this place, and visits the cells that its moves lead to.
+    #[inline(always)]
+    fn beside(
+        &self,
+        place: usize,
+        visit: &mut dyn FnMut(usize),
+        meter: &mut Meter,
+    ) -> Result<Verdict> {
+        let inner = self.at.len() - 1;
+        if self.at[inner] + place as i64 >= self.sweep.plain_from {
+            return Ok(Verdict::Open);
+        }
+        let (mut at, mut is_inside) = (smallvec::SmallVec::<[i64; 8]>::from_slice(&self.at), true);
+        at[inner] += place as i64;
+        let mut follow = |to: &[i64]| match self.layout.space.cell(to) {
+            Some(cell) if cell < self.first + place => visit(cell),
+            _ => is_inside = false,
+        };
+        Ok(match self.sweep.beside.each_move(&at, &mut follow, meter)? {
+            Ending::Done if is_inside => Verdict::Open,
+            Ending::Impossible => Verdict::Code(IMPOSSIBLE),
+            Ending::Stated(result) => (self.layout.kind.code_at_end)(result, self.sweep.misere)
+                .map_or(Verdict::Unknown, Verdict::Code),
+            _ => Verdict::Unknown,
+        })
+    }
+
+    /// A cell that is not yet solved holds its best move to a losing cell, if it has one.
+    fn by_losses<T: Cell>(
+        &self,
+        cells: &mut [T],
+        scores: Negamax,
+        meter: &mut Meter,
+    ) -> Result<bool> {
+        let (Layout { kind, width, space }, none) = (self.layout, T::max_value());
+        let (back, forth) = (self.steps(false), self.steps(true));
+        let no_move = (kind.code_at_end)(Outcome::Loss, self.sweep.misere).expect("it has a table");
+        let score = |child: T| scores.back_up(&mut (), i32::MIN, width.code(child.into()));
+        for place in 0..self.length {
+            let (cell, mut least) = (self.first + place, None::<T>);
+            let applies = |step: &&Step| (step.first..=step.last).contains(&(place as u32));
+            let mut count = |to: usize| least = Some(least.unwrap_or(none).min(cells[to]));
+            let code = match self.beside(place, &mut count, meter)? {
+                Verdict::Unknown => return Ok(false),
+                Verdict::Code(code) => code,
+                Verdict::Open if cells[cell] > T::zero() && least.is_none() => continue,
+                Verdict::Open => {
+                    if cells[cell].is_zero() && least.is_none_or(|least| least > T::zero()) {
+                        let near =
+                            &back[..back.partition_point(|step| step.length as usize <= cell)];
+                        let mut moves = near
+                            .iter()
+                            .filter(applies)
+                            .map(|step| cells[cell - step.length as usize]);
+                        // Where plies do not count, one move is as good as another.
+                        let found = if scores.ply == 0 { moves.next() } else { moves.min() };
+                        least = least.into_iter().chain(found).min();
+                    }
+                    let marked = (cells[cell] > T::zero()).then(|| width.code(cells[cell].into()));
+                    marked.max(least.map(score)).unwrap_or(no_move)
+                }
+            };
+            let Some(held) = width.cell(code) else { return Ok(false) };
+            cells[cell] = T::cut(held);
+            if code < 0 && code != IMPOSSIBLE {
+                let Some(win) = width.cell(score(cells[cell])).map(T::cut) else {
+                    return Ok(false);
+                };
+                let ahead = &mut cells[cell..];
+                let near =
+                    &forth[..forth.partition_point(|step| (step.length as usize) < ahead.len())];
+                for step in near.iter().filter(applies) {
+                    ahead[step.length as usize] = ahead[step.length as usize].max(win);
+                }
+                meter.tick(1 + back.len() / 16)?;
+            }
+        }
+        meter.tick(1 + (self.length + back.len()) / 16)?;
+        meter.budget.share_done(self.length, space.volume());
+        Ok(true)
+    }
+
+    /// A cell holds its Grundy value plus one. `greatest` is the greatest code so far.
+    fn by_lanes(&self, cells: &mut [i16], greatest: &mut usize, meter: &mut Meter) -> Result<bool> {
+        let (steps, mut seen) = (self.steps(false), [0u32; MOST_WINDOWS]);
+        for start in (0..self.length).step_by(CHUNK) {
+            let end = (start + CHUNK).min(self.length);
+            let (far, rest) = sorted_out(&steps, start, end);
+            let windows = *greatest / 32 + 1;
+            let mut marks = vec![[0; LANES]; (end - start).div_ceil(LANES) * windows];
+            mark_all(
+                bytemuck::cast_slice(cells),
+                self.first + start,
+                &far,
+                &mut marks,
+                windows,
+                meter,
+            )?;
+            for (block, far_marks) in (start..end).step_by(LANES).zip(marks.chunks(windows)) {
+                let (near, nearest) = sorted_out(&rest, block, block + LANES);
+                let mut marks =
+                    [far_marks, &vec![[0; LANES]; *greatest / 32 + 1 - windows]].concat();
+                mark(bytemuck::cast_slice(cells), self.first + block, &near, 0, &mut marks);
+                meter.tick(1 + (rest.len() + 4 * nearest.len()) / 8)?;
+                for place in block..(block + LANES).min(end) {
+                    let (cell, used) = (self.first + place, *greatest / 32 + 2);
+                    let Some(seen) = seen.get_mut(..used) else { return Ok(false) };
+                    for (i, bits) in seen.iter_mut().enumerate() {
+                        *bits = marks.get(i).map_or(0, |window| window[place - block])
+                            | u32::from(i == 0);
+                    }
+                    let mut count = |to: usize| {
+                        let code = cells[to].max(0) as usize;
+                        seen[code / 32] |= 1 << (code % 32);
+                    };
+                    for step in nearest
+                        .iter()
+                        .filter(|step| (step.first..=step.last).contains(&(place as u32)))
+                    {
+                        count(cell - step.length as usize);
+                    }
+                    let code = match self.beside(place, &mut count, meter)? {
+                        Verdict::Unknown => return Ok(false),
+                        Verdict::Code(code) => code,
+                        Verdict::Open => {
+                            let full = seen.iter().take_while(|&&bits| bits == u32::MAX).count();
+                            32 * full as i32 + seen[full].trailing_ones() as i32
+                        }
+                    };
+                    cells[cell] = self.layout.width.cell(code).expect("the windows are few") as i16;
+                    *greatest = (*greatest).max(code.max(0) as usize);
+                }
+            }
+            meter.budget.share_done(end - start, self.layout.space.volume());
+        }
+        Ok(true)
+    }
+}
+
+/// The moves that all the places `start..end` have and that lead out of them, and the others that
+/// some have. The last block of a row may reach past its end.
+fn sorted_out(steps: &[Step], start: usize, end: usize) -> (Vec<Split>, Vec<Step>) {
+    let (mut far, mut rest) = (Vec::new(), Vec::new());
+    let span = (end - start).next_multiple_of(LANES);
+    for &step in steps {
+        let (first, last) = (step.first as usize, step.last as usize);
+        if first <= start && end <= last + 1 && step.length as usize >= span {
+            far.push(Split { back: step.length, code: 0 });
+        } else if first < end && start <= last {
+            rest.push(step);
+        }
+    }
+    (far, rest)
+}
+
+/// Marks these moves for each block of cells from `first` on.
+fn mark_all(
+    codes: &[u16],
+    first: usize,
+    moves: &[Split],
+    marks: &mut [Window],
+    windows: usize,
+    meter: &mut Meter,
+) -> Result<()> {
+    const BLOCKS: usize = 16;
+    let is_large = marks.len() * moves.len() > 1 << 16;
+    let pieces = Mutex::new(marks.chunks_mut(BLOCKS * windows).enumerate());
+    let take = || pieces.lock().expect("taking a piece does not panic").next();
+    let work = |meter: &mut Meter| {
+        while let Some((piece, marks)) = take() {
+            // A few moves at a time, so that what they read stays in the fastest cache.
+            for moves in moves.chunks(64) {
+                for (block, marks) in (piece * BLOCKS..).zip(marks.chunks_mut(windows)) {
+                    mark(codes, first + block * LANES, moves, 0, marks);
+                }
+                meter.tick(marks.len() * 4)?;
+            }
+        }
+        Ok(())
+    };
+    if is_large { meter.on_all_threads(&work) } else { work(meter) }
+}
