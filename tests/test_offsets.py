@@ -1,9 +1,11 @@
 """Moves that take the same amounts from every position."""
 
 import itertools
+import random
 
 import pytest
-from random_rules import defined
+from random_rules import defined, result
+from routes import forced, ran
 from spelt_rules import Spelt
 from test_families import NATURAL, families_of, truth
 
@@ -72,3 +74,76 @@ def test_the_offsets_of_random_rules_are_their_moves():
             box = [(case.floor, [40, 12, 5][count - 1])] * count
             listed += are_the_moves(case.game(), [(case.floor, NATURAL[1])] * count, box)
     assert listed >= 40
+
+
+def is_swept_rightly(game, box):
+    """For how many questions the method answers."""
+    answered = 0
+    for question in ("wins", "remoteness", "grundy"):
+        found = result(forced(game, "native", "offsets"), question, *box, masked=True)
+        if found[:2] != ("raised", "Declined"):
+            agrees = found == result(forced(game, "native", "search"), question, *box, masked=True)
+            assert agrees, question
+            answered += found[0] == "gave"
+    return answered
+
+
+SQUARES = TAKES[0]
+TWO_HEAPS = """\
+for k in range(1, isqrt(a) + 1):
+  yield a - k * k, b
+for k in range(1, isqrt(b) + 1):
+  yield a, b - k * k
+"""
+UPWARDS = "for k in range(1, 99):\n  if n + k * k <= 4500:\n    yield n + k * k"
+TRANSFER = "for k in range(1, isqrt(b) + 1):\n  if a + k <= 130:\n    yield a + k, b - k * k"
+
+
+@pytest.mark.parametrize(
+    ("body", "box", "options"),
+    [
+        *((TAKES[i], [range(4500)], {}) for i in (0, 3, 4, 7, 8, 9, 12)),
+        (SQUARES, [range(4500)], {"misere": True}),
+        (SQUARES, [range(7, 4500, 3)], {"valid": lambda n: n >= 7}),
+        ("if n:\n  yield n // 2\n" + SQUARES, [range(4500)], {}),
+        ("if n % 97 == 5:\n  return wl.LOSS\n" + SQUARES, [range(4500)], {}),
+        ("if n < 3:\n  return wl.WIN\n" + SQUARES, [range(4500)], {}),
+        (SQUARES.replace("(n)", "(n + 50)"), [range(-50, 4500)], {"valid": lambda n: n >= -50}),
+        (UPWARDS, [range(4501)], {}),
+        (TWO_HEAPS, [range(40), range(150)], {}),
+        (TRANSFER, [range(131), range(150)], {}),
+    ],
+)
+def test_the_sweep_agrees_with_the_search(body, box, options):
+    assert is_swept_rightly(heap_game(body, "n" if len(box) == 1 else "a, b", **options), box) >= 2
+
+
+def test_the_sweep_agrees_on_random_takes_with_odd_moves_and_ends():
+    extras = [
+        "",
+        "if n > {0}:\n  yield n - {1}\n",
+        "if n == {0}:\n  return wl.DRAW\n",
+        "if n % {1} == 0:\n  return wl.WIN\n",
+        "if n > {0}:\n  yield n // {1}\n",
+        "if n == {0}:\n  yield n + {1}\n",
+        "if n == {0}:\n  raise KeyError\n",
+        "if {0} < n < {0} + {1}:\n  return\n",
+    ]
+    valid = [None, None, lambda n: n % 11 != 3, lambda n: n > 4]
+    answered = 0
+    for seed in range(32):
+        pick = random.Random(seed)
+        extra = extras[seed % len(extras)].format(pick.randint(40, 2500), pick.randint(2, 40))
+        options = {"misere": pick.random() < 0.3, "valid": pick.choice(valid)}
+        game = heap_game(extra + pick.choice(TAKES[:9]), **options)
+        answered += is_swept_rightly(game, [range(pick.randint(2100, 2600))])
+    assert answered >= 20
+
+
+@pytest.mark.parametrize("question", ["remoteness", "grundy"])
+def test_the_table_is_chosen_and_kept(question):
+    game = heap_game(SQUARES)
+    table = getattr(game, question)(range(60_000))
+    assert ran(game) == {"native", "offsets"}
+    assert getattr(game, question)(range(9, 50_000)).tolist() == table[9:50_000].tolist()
+    assert ran(game) == {"native", "kept"}

@@ -317,8 +317,8 @@ class Game(Facade):
     def period(self, limit: int | None = None) -> Period | None:
         """The proved period of a heap game's Grundy values, or None if `limit` heaps prove none.
 
-        It serves octal games, and any rule that the compiler proves to be a finite subtraction
-        game. By default it tries 2**25 heaps, or about a minute's work if that comes first.
+        It serves octal and finite subtraction games, and any rule that the compiler proves to be
+        one. By default it tries 2**25 heaps, or about a minute's work if that comes first.
 
         >>> from winlose.games import octal
         >>> octal("0.4").period(), octal("0.6").period(limit=10_000)

@@ -21,26 +21,25 @@ fn is_even(family: &Family) -> bool {
     monomials.all(|(atoms, _)| matches!(atoms[..], [Atom::Coordinate(_) | Atom::Turn(_)]))
 }
 
-/// Whether the move leads to an earlier cell of the box.
-fn leads_back(offset: &Offset, bounds: &Bounds) -> bool {
-    let stays = |((&by, from), to): ((&i64, &(i64, i64)), &(i64, i64))| {
-        from.0.saturating_sub(by) >= to.0 && from.1.saturating_sub(by) <= to.1
-    };
-    offset.by.iter().find(|&&by| by != 0).is_some_and(|&by| by > 0)
-        && offset.by.iter().zip(&offset.within).zip(bounds).all(stays)
+/// Whether the move leads to an earlier cell of the space.
+fn leads_back(offset: &Offset, space: &Space) -> bool {
+    let along = || offset.by.iter().zip(space.axes());
+    along().zip(&offset.within).all(|((&by, axis), from)| {
+        from.0.saturating_sub(by) >= axis.low && from.1.saturating_sub(by) <= axis.high()
+    }) && along().map(|(by, axis)| by * axis.stride).sum::<i64>() > 0
 }
 
 /// The offsets of each yield that has nothing else, and those yields. `None` if they are too few,
 /// or there are long lines of moves too.
 fn listed(
     families: &Families,
-    bounds: &Bounds,
+    space: &Space,
     lease: &mut Lease,
     meter: &mut Meter,
 ) -> Result<Option<(Vec<Offset>, Vec<usize>)>> {
     let mut groups = Vec::from_iter(families.moves.chunk_by(|a, b| a.origin == b.origin));
     groups.sort_by_key(|group| group.iter().all(is_even));
-    let (mut all, mut yields) = (Vec::new(), Vec::new());
+    let (mut all, mut yields, bounds) = (Vec::new(), Vec::new(), &space.bounds());
     for group in groups {
         let (before, is_line) = (all.len(), group.iter().all(is_even));
         if is_line && before < FEW {
@@ -49,7 +48,7 @@ fn listed(
         let (most, mut is_whole) = (if is_line { 4 * before + 64 } else { MOST }, true);
         for family in group {
             match offsets(families, family, bounds, most, lease, meter)? {
-                Some(found) if found.iter().all(|each| leads_back(each, bounds)) => {
+                Some(found) if found.iter().all(|each| leads_back(each, space)) => {
                     all.extend(found)
                 }
                 _ if is_line && !family.counters.is_empty() => return Ok(None),
@@ -61,13 +60,16 @@ fn listed(
     Ok((all.len() >= FEW).then_some((all, yields)))
 }
 
-/// The last coordinate from which on the rule has only those yields, and no end.
-fn plain_from(families: &Families, yields: &[usize], bounds: &Bounds) -> Option<i64> {
+/// The place in a row from which on the rule has only those yields, and no end.
+fn plain_from(families: &Families, yields: &[usize], space: &Space) -> Option<usize> {
     let is_listed = |family: &Family| yields.contains(&family.origin);
     (families.opaque.is_empty() && families.moves.iter().all(is_listed)).then_some(())?;
-    let (axis, &(low, high)) = (bounds.len() - 1, bounds.last()?);
+    let (axis, direction) = space.inner_axis();
+    (direction > 0 || families.ends.is_empty()).then_some(())?;
+    let (low, high) = space.bounds()[axis];
     let later = |from: i64, guard| Some(from.max(threshold(guard, axis, low, high)?));
-    families.ends.iter().try_fold(low, |from, end| later(from, end.guard.as_deref()?))
+    let from = families.ends.iter().try_fold(low, |from, end| later(from, end.guard.as_deref()?))?;
+    Some((from - low) as usize)
 }
 
 impl Method for ByOffsets {
@@ -94,17 +96,20 @@ impl Method for ByOffsets {
         let shape = request.shape().expect("the rule is compiled");
         let natural = || asked.iter().map(|&(low, high)| (low.min(0), high)).collect();
         let bounds = shape.closure.as_ref().map_or_else(natural, |closure| closure.bounds.clone());
-        let has_long_rows =
-            bounds.last().is_some_and(|&(low, high)| high.abs_diff(low) >= FEW as u64);
-        if !has_long_rows || shape.families.moves.iter().all(is_even) {
+        if shape.families.moves.iter().all(is_even) {
             return Ok(Unsuited(UNSUITED));
         }
         let room = (meter.budget.bytes_left() / 4).min(i32::MAX as usize);
         let Some(cells) = volume(&bounds).filter(|&cells| cells <= room) else {
             return Ok(Unsuited("its table would not fit in memory"));
         };
+        let ordered = |order: &Vec<_>| Space::new(&bounds, order, 1);
+        let space = shape.order.as_ref().map_or_else(|| Space::rising(&bounds, 1), ordered);
+        if space.cells_left_in_row(0) <= FEW {
+            return Ok(Unsuited(UNSUITED));
+        }
         let mut lease = Lease::new(meter.budget);
-        let Some((all, yields)) = listed(&shape.families, &bounds, &mut lease, meter)? else {
+        let Some((all, yields)) = listed(&shape.families, &space, &mut lease, meter)? else {
             return Ok(Unsuited(UNSUITED));
         };
         // The list, and three shorter forms of it.
@@ -121,11 +126,11 @@ impl Method for ByOffsets {
             let sweep = Sweep {
                 offsets: &all,
                 beside: &*rules.beside(&bounds, &yields),
-                plain_from: plain_from(&shape.families, &yields, &bounds).unwrap_or(i64::MAX),
+                plain_from: plain_from(&shape.families, &yields, &space).unwrap_or(usize::MAX),
                 misere: request.query.misere,
             };
             let width = kind.cell_bytes.min(2);
-            let mut table = Dense::narrow(Space::rising(&bounds, 1), kind, width, meter.budget)?;
+            let mut table = Dense::narrow(space, kind, width, meter.budget)?;
             if !sweep.fill(&mut table, meter)? {
                 meter.budget.refund(table.bytes());
                 let why =

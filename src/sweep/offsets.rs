@@ -1,4 +1,4 @@
-//! Filling a table, in C order, for a rule with many moves that are the same everywhere.
+//! Filling a table for a rule with many moves that are the same everywhere.
 //!
 //! For wins and remoteness only the losing cells work: each marks the cells that can move to it.
 //! Grundy values read the far moves in vector lanes, on all threads.
@@ -23,8 +23,8 @@ pub struct Sweep<'a> {
     /// Each leads to an earlier cell of the table.
     pub offsets: &'a [Offset],
     pub beside: &'a dyn Beside,
-    /// From this last coordinate on, `beside` has nothing to say.
-    pub plain_from: i64,
+    /// From this place of each row on, `beside` has nothing to say.
+    pub plain_from: usize,
     pub misere: bool,
 }
 
@@ -89,15 +89,17 @@ enum Verdict {
 impl Row<'_> {
     /// The moves from this row, or else those into it, from the shortest.
     fn steps(&self, into: bool) -> Vec<Step> {
-        let (axes, inner) = (self.layout.space.axes(), self.at.len() - 1);
+        let (axes, (inner, direction)) = (self.layout.space.axes(), self.layout.space.inner_axis());
         let step = |offset: &Offset| {
             let ends = |axis: usize| {
                 let origin = self.at[axis] + if into { offset.by[axis] } else { 0 };
                 (offset.within[axis].0 - origin, offset.within[axis].1 - origin)
             };
-            (0..inner).map(ends).all(|(low, high)| low <= 0 && 0 <= high).then_some(())?;
+            let outer = (0..axes.len()).filter(|&axis| axis != inner);
+            outer.map(ends).all(|(low, high)| low <= 0 && 0 <= high).then_some(())?;
             let length: i64 = offset.by.iter().zip(axes).map(|(by, axis)| by * axis.stride).sum();
-            let (first, last) = ends(inner);
+            let (low, high) = ends(inner);
+            let (first, last) = if direction > 0 { (low, high) } else { (-high, -low) };
             Some(Step { length: length as u32, first: first as u32, last: last as u32 })
         };
         let mut steps = Vec::from_iter(self.sweep.offsets.iter().filter_map(step));
@@ -113,12 +115,12 @@ impl Row<'_> {
         visit: &mut dyn FnMut(usize),
         meter: &mut Meter,
     ) -> Result<Verdict> {
-        let inner = self.at.len() - 1;
-        if self.at[inner] + place as i64 >= self.sweep.plain_from {
+        if place >= self.sweep.plain_from {
             return Ok(Verdict::Open);
         }
+        let (inner, direction) = self.layout.space.inner_axis();
         let (mut at, mut is_inside) = (smallvec::SmallVec::<[i64; 8]>::from_slice(&self.at), true);
-        at[inner] += place as i64;
+        at[inner] += direction * place as i64;
         let mut follow = |to: &[i64]| match self.layout.space.cell(to) {
             Some(cell) if cell < self.first + place => visit(cell),
             _ => is_inside = false,

@@ -6,6 +6,7 @@ import pytest
 from random_rules import Case, result
 from rounds import seeds
 from routes import IN_CORE, OUTSIDE_CORE, forced
+from test_offsets import TAKES, heap_game
 from test_vector_games import ENDINGS, random_game
 
 from winlose import games
@@ -32,6 +33,11 @@ def subtraction(seed, pick):
     return games.subtraction(takes), [range(pick.randint(20_000, 40_000))], QUESTIONS
 
 
+def uneven_takes(seed, pick):
+    game = heap_game(TAKES[seed % len(TAKES)], misere=pick.random() < 0.3)
+    return game, [range(pick.randint(2500, 6000))], QUESTIONS
+
+
 def euclid(seed, pick):
     box = [range(pick.randrange(9), pick.randint(150, 400), pick.randint(1, 3)) for _ in "ab"]
     return games.euclid.using(misere=seed % 3 == 2), box, QUESTIONS
@@ -43,7 +49,7 @@ def chomp(seed, pick):
 
 
 #: Each gives a game, the coordinates of a table, and the questions to ask.
-FAMILIES = [random_rule, vector_game, subtraction, euclid, chomp]
+FAMILIES = [random_rule, vector_game, subtraction, uneven_takes, euclid, chomp]
 
 
 def compare(family, seed):
