@@ -1,10 +1,11 @@
-"""A user's rule that is an octal game is solved as one, in any spelling."""
+"""A user's rule that is an octal game is solved as one. Other splits are read along lines."""
 
 import functools
 import operator
 import random
 
 import pytest
+from random_rules import result
 from routes import forced, ran
 from test_offsets import heap_game
 
@@ -60,6 +61,48 @@ def test_random_splits_agree_with_the_search(seed):
     game = heap_game(body)
     expected = forced(game, "native", "search").grundy(range(900))
     assert game.grundy(range(900)).tolist() == expected.tolist()
+
+
+def random_cuts(pick):
+    """A rule that cuts an `a` × `b` sheet."""
+    body = pick.choice(["", "", "if a == b == 5:\n  return wl.LOSS\n", "if a:\n  yield a // 2, b\n"])
+    for size, sheet in [("a", "({}, b)"), ("b", "(a, {})")]:
+        low, take, step = pick.randint(1, 3), pick.randint(0, 2), pick.choice([1, 1, 2, 3])
+        stop = pick.choice([f"{size} - {take + low}", f"{size} - {take}", f"({size} - {take}) // 2"])
+        parts = [sheet.format("i"), sheet.format(f"{size} - {take} - i")]
+        parts = pick.choice([parts, parts, parts[::-1], parts[:1], [*parts, "(a // 2, b // 2)"]])
+        body += f"for i in range({low}, {stop}, {step}):\n  yield wl.Sum({', '.join(parts)})\n"
+    return body
+
+
+def is_read_along_lines(game, *box):
+    found = result(forced(game, "native", "splits"), "grundy", *box, masked=True)
+    if found[:2] == ("raised", "Declined"):
+        return False
+    assert found == result(forced(game, "native", "search"), "grundy", *box, masked=True)
+    return True
+
+
+def test_random_cuts_agree_with_the_search():
+    answered = 0
+    for seed in range(40):
+        pick = random.Random(seed)
+        valid = pick.choice([None, None, lambda a, b: a > 1 and b > 0, lambda a, b: a != 7])
+        game = heap_game(random_cuts(pick), "a, b", valid=valid)
+        answered += is_read_along_lines(game, range(30), range(45))
+    assert answered >= 25
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "yield from range(n)\nfor a in range(1, n):\n  yield wl.Sum(a, n - a)",
+        "for a in range(1, n):\n  for b in range(1, n - a):\n    yield wl.Sum(a, b, n - a - b)",
+        *NEAR_MISSES[:3],
+    ],
+)
+def test_splits_that_are_not_octal_are_read_along_lines(body):
+    assert is_read_along_lines(heap_game(body), range(150))
 
 
 def test_kayles_has_its_period_and_best_play():

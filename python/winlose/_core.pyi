@@ -27,7 +27,7 @@ __all__ = [
     "interpret_table",
 ]
 
-_Route: TypeAlias = list[tuple[str, bool, str]]
+_Route: TypeAlias = list[tuple[str, bool, str] | int]
 _HeapRules: TypeAlias = tuple[Sequence[int], Sequence[int], Sequence[int], bool, int, Sequence[int]]
 _OnDeepLine: TypeAlias = Callable[[list[list[int]], int], None] | None
 _Job: TypeAlias = tuple[

@@ -10,7 +10,6 @@ mod kernel;
 mod lister;
 mod lower;
 mod ranges;
-mod rays;
 mod rules;
 #[cfg(test)]
 mod tests;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::methods::{METHODS, SEARCHED};
+use super::sweep::Sweep;
 use super::{Cost, Method, Offer, Request, Run, SEARCH};
 use crate::budget::{Meter, Progress};
 use crate::stop::{Result, Stop};
@@ -174,10 +175,12 @@ impl Choice<'_, '_> {
         let is_wider = bounds != self.asked;
         let request = self.request.within(bounds.clone(), OnceCell::new());
         let mut best: Option<(&'static dyn Method, Cost, Run, usize)> = None;
+        let mut is_sweep_beaten = false;
         for &method in &METHODS[1..METHODS.len() - 1] {
             let (name, least) = (method.name(), best.as_ref().map(|best| best.1.nanos));
             if self.failed.contains(&name)
                 || is_wider && !method.analyses()
+                || is_sweep_beaten && name == Sweep.name()
                 || least.is_some_and(|nanos| nanos < SETUP_NANOS)
             {
                 continue;
@@ -189,6 +192,7 @@ impl Choice<'_, '_> {
                     notes.push((name, "a search costs less"));
                 }
                 Offer::Costs(mut cost, run) => {
+                    is_sweep_beaten |= method.beats_cell_by_cell();
                     let overruns = self.demand.overruns.iter().filter(|(slow, _)| *slow == name);
                     cost.nanos = overruns.fold(cost.nanos, |n, (_, by)| n.saturating_mul(*by));
                     if least.is_none_or(|nanos| cost.nanos < nanos) {

@@ -10,6 +10,8 @@ mod layout;
 mod methods;
 mod offsets;
 mod rows;
+mod splits;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -23,7 +25,7 @@ use crate::budget::{Budget, Meter};
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families, RankedRules, Shape, Stride};
+use crate::structure::{Bounds, Families, Interval, RankedRules, Shape, Stride};
 use crate::sweep::beside::Beside;
 use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
@@ -69,8 +71,13 @@ pub trait NativeRules {
     fn targets(&self, from: &[i64], found: &mut Vec<Vec<i64>>, meter: &mut Meter) -> Result<()>;
     /// What the rule does in a box besides these yields.
     fn beside(&self, bounds: &Bounds, yields: &[usize]) -> Box<dyn Beside>;
-    /// Generates the code that fills this table.
-    fn solvers<'a>(&'a self, table: Arc<Dense>, budget: &'a Budget) -> Result<Box<Solvers<'a>>>;
+    /// Generates the code that fills this table. The families are those of its box.
+    fn solvers<'a>(
+        &'a self,
+        table: Arc<Dense>,
+        moves: (&Families, &[Interval]),
+        budget: &'a Budget,
+    ) -> Result<Box<Solvers<'a>>>;
 }
 
 pub type Words = Cow<'static, str>;
@@ -81,6 +88,8 @@ pub struct Route {
     pub forced: Option<String>,
     /// For each method considered: its name, whether it ran, and what it did or why not.
     pub entries: Vec<(&'static str, bool, Words)>,
+    /// The numbers of the yields whose moves a sweep had to read one by one, in long loops.
+    pub slow_yields: Vec<usize>,
 }
 
 /// An estimate. One that proves far too low is revised while the method runs, the more exactly if
@@ -125,6 +134,11 @@ trait Method {
 
     /// Whether it reads the rule's moves, to make and keep a table of any box that it is given.
     fn analyses(&self) -> bool {
+        false
+    }
+
+    /// Whether the general sweep, whose estimate does not count moves, is slower wherever this offers.
+    fn beats_cell_by_cell(&self) -> bool {
         false
     }
 

@@ -68,7 +68,8 @@ fn plain_from(families: &Families, yields: &[usize], space: &Space) -> Option<us
     (direction > 0 || families.ends.is_empty()).then_some(())?;
     let (low, high) = space.bounds()[axis];
     let later = |from: i64, guard| Some(from.max(threshold(guard, axis, low, high)?));
-    let from = families.ends.iter().try_fold(low, |from, end| later(from, end.guard.as_deref()?))?;
+    let from =
+        families.ends.iter().try_fold(low, |from, end| later(from, end.guard.as_deref()?))?;
     Some((from - low) as usize)
 }
 
@@ -82,6 +83,10 @@ impl Method for ByOffsets {
     }
 
     fn analyses(&self) -> bool {
+        true
+    }
+
+    fn beats_cell_by_cell(&self) -> bool {
         true
     }
 

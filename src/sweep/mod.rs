@@ -3,7 +3,9 @@
 pub mod beside;
 pub mod dense;
 pub mod heap;
+pub mod lines;
 pub mod offsets;
 pub mod ranked;
 pub mod rays;
 pub mod rows;
+pub mod splits;
