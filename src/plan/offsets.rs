@@ -5,7 +5,7 @@ use super::{Cost, Method, Offer, Request};
 use crate::budget::{Lease, Meter};
 use crate::stop::Result;
 use crate::store::Dense;
-use crate::structure::{Atom, Bounds, Families, Family, Offset, Space, offsets, threshold, volume};
+use crate::structure::{Atom, Families, Family, Offset, Space, offsets, threshold, volume};
 use crate::sweep::offsets::Sweep;
 use crate::value::{Backup, Kind};
 

@@ -49,7 +49,8 @@ impl Sweep<'_> {
     pub fn fill(&self, table: &mut Dense, meter: &mut Meter) -> Result<bool> {
         let width = table.width().expect("it is not packed");
         let layout = &Layout { space: table.space.clone(), kind: table.kind, width };
-        let (rows, length) = layout.space.rows(&layout.space.bounds());
+        let bounds = layout.space.bounds();
+        let (rows, length) = layout.space.rows(&bounds);
         let mut greatest = 0;
         for (row, at) in rows.enumerate() {
             let row = Row { sweep: self, layout, at, first: row * length, length };

@@ -41,6 +41,8 @@ struct Run {
 impl Splits {
     /// `None` unless the innermost loop is linear. Its moves must stay within the space.
     pub fn new(family: &Family, space: &Space) -> Option<Self> {
+        // Far from the origin, the term for a cell might overflow.
+        space.axes().iter().all(|axis| axis.low.abs() < 1 << 20).then_some(())?;
         let mut outer = family.clone();
         let is_plain = outer.counters.last().is_some_and(|c| c.is_implied && c.carried.is_empty());
         let turn = outer.counters.pop_if(|_| is_plain).map(|counter| Atom::Turn(counter.number));
@@ -66,7 +68,7 @@ impl Splits {
 
     /// At this turn of the outer loops. `None` if a word overflows.
     fn run(&self, point: &Point) -> Option<Run> {
-        let (mut low, mut high) = (0, if self.has_loop { i64::MAX } else { 0 });
+        let (mut low, mut high) = (0i64, if self.has_loop { i64::MAX } else { 0 });
         for (slope, rest) in &self.guard {
             let rest = point.value(rest)?;
             match *slope {
@@ -94,7 +96,7 @@ impl Run {
     fn mark(&self, codes: &[i32], seen: &mut [bool]) {
         let (value, mask) = (|cell: i64| codes[cell as usize] as usize - 1, seen.len() - 1);
         let (moving, still) = self.sides.split_at(self.sides.partition_point(|s| s.step != 0));
-        let rest = still.iter().fold(0, |sum, side| sum ^ value(side.first));
+        let rest = still.iter().fold(0usize, |sum, side| sum ^ value(side.first));
         let (up, down) = match *moving {
             [up, down] => (up, down),
             [Side { first, step }] => {
@@ -145,8 +147,8 @@ pub fn fill(
     table: &mut Dense,
     meter: &mut Meter,
 ) -> Result<bool> {
-    let (space, kind) = (table.space.clone(), table.kind);
-    let ((rows, length), (inner, direction)) = (space.rows(&space.bounds()), space.inner_axis());
+    let (space, bounds, kind) = (table.space.clone(), table.space.bounds(), table.kind);
+    let ((rows, length), (inner, direction)) = (space.rows(&bounds), space.inner_axis());
     let (codes, mut seen) = (table.cells_mut::<i32>(), vec![false; 2]);
     for (row, mut at) in rows.enumerate() {
         for cell in row * length..(row + 1) * length {
