@@ -110,7 +110,7 @@ impl Method for ByOffsets {
         };
         let ordered = |order: &Vec<_>| Space::new(&bounds, order, 1);
         let space = shape.order.as_ref().map_or_else(|| Space::rising(&bounds, 1), ordered);
-        if space.cells_left_in_row(0) <= FEW {
+        if space.axes()[space.inner_axis().0].size <= FEW {
             return Ok(Unsuited(UNSUITED));
         }
         let mut lease = Lease::new(meter.budget);
