@@ -95,6 +95,7 @@ for k in range(1, isqrt(a) + 1):
 for k in range(1, isqrt(b) + 1):
   yield a, b - k * k
 """
+SPARSE = "for k in range(1, 60):\n  if k**4 // 200 + 1 <= n:\n    yield n - k**4 // 200 - 1"
 UPWARDS = "for k in range(1, 99):\n  if n + k * k <= 4500:\n    yield n + k * k"
 TRANSFER = "for k in range(1, isqrt(b) + 1):\n  if a + k <= 130:\n    yield a + k, b - k * k"
 
@@ -109,6 +110,7 @@ TRANSFER = "for k in range(1, isqrt(b) + 1):\n  if a + k <= 130:\n    yield a + 
         ("if n % 97 == 5:\n  return wl.LOSS\n" + SQUARES, [range(4500)], {}),
         ("if n < 3:\n  return wl.WIN\n" + SQUARES, [range(4500)], {}),
         (SQUARES.replace("(n)", "(n + 50)"), [range(-50, 4500)], {"valid": lambda n: n >= -50}),
+        ("if n in (9, 17_000):\n  return wl.LOSS\n" + SPARSE, [range(60_000)], {}),
         (UPWARDS, [range(4501)], {}),
         (TWO_HEAPS, [range(40), range(150)], {}),
         (TRANSFER, [range(131), range(150)], {}),
@@ -147,3 +149,10 @@ def test_the_table_is_chosen_and_kept(question):
     assert ran(game) == {"native", "offsets"}
     assert getattr(game, question)(range(9, 50_000)).tolist() == table[9:50_000].tolist()
     assert ran(game) == {"native", "kept"}
+
+
+@pytest.mark.parametrize("extra", ["", "if n in (9, 83_000):\n  return wl.LOSS\n"])
+def test_far_moves_that_are_read_ahead_agree_with_the_general_sweep(extra):
+    game = heap_game(extra + SQUARES)
+    ours, plain = (forced(game, "native", method) for method in ("offsets", "sweep"))
+    assert (ours.remoteness(range(110_000)) == plain.remoteness(range(110_000))).all()

@@ -3,6 +3,7 @@
 //! For wins and remoteness only the losing cells work: each marks the cells that can move to it.
 //! Grundy values read the far moves in vector lanes, on all threads.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use super::beside::Beside;
@@ -16,6 +17,8 @@ use crate::value::{Backup, Kind, Negamax};
 
 /// Cells whose far moves are read together.
 const CHUNK: usize = 2048;
+/// Cells whose losses follow their far moves together.
+const STRETCH: usize = 1 << 14;
 /// Windows of 32 values. Larger Grundy values are left to other methods.
 const MOST_WINDOWS: usize = 64;
 
@@ -35,6 +38,16 @@ struct Step {
     first: u32,
     last: u32,
 }
+
+impl Step {
+    #[inline(always)]
+    fn leaves(&self, place: usize) -> bool {
+        (self.first..=self.last).contains(&(place as u32))
+    }
+}
+
+/// The far moves of some places, and their others.
+type Sorted = (Vec<Split>, Vec<Step>);
 
 /// The table's description, apart from its cells.
 struct Layout {
@@ -135,36 +148,103 @@ impl Row<'_> {
         })
     }
 
-    /// A cell that is not yet solved holds its best move to a losing cell, if it has one.
     fn by_losses<T: Cell>(
         &self,
         cells: &mut [T],
         scores: Negamax,
         meter: &mut Meter,
     ) -> Result<bool> {
-        let (Layout { kind, width, space }, none) = (self.layout, T::max_value());
         let (back, forth) = (self.steps(false), self.steps(true));
+        for start in (0..self.length).step_by(STRETCH) {
+            let end = (start + STRETCH).min(self.length);
+            let (back, forth) = (sorted_out(&back, start, end), sorted_out(&forth, start, end));
+            meter.tick(1 + (end - start + self.sweep.offsets.len()) / 16)?;
+            if !self.stretch(start..end, (&back, &forth), cells, scores, meter)? {
+                return Ok(false);
+            }
+            meter.budget.share_done(end - start, self.layout.space.volume());
+        }
+        Ok(true)
+    }
+
+    /// For the places that lose if only the offsets count, the least cell that a far move leads to.
+    /// The others get zero.
+    fn read_ahead<T: Cell>(
+        &self,
+        places: Range<usize>,
+        (far, near): (&[Split], &[Step]),
+        cells: &[T],
+        meter: &mut Meter,
+    ) -> Result<Vec<T>> {
+        let first = self.first + places.start;
+        let mut found = cells[first..first + places.len()].to_vec();
+        let mut losses: Vec<(usize, T)> = Vec::new();
+        for i in 0..found.len() {
+            if found[i] == T::zero() {
+                losses.push((first + i, T::max_value()));
+                for step in near.iter().filter(|step| step.leaves(places.start + i)) {
+                    let Some(won) = found.get_mut(i + step.length as usize) else { break };
+                    *won = T::one();
+                }
+                meter.tick(1 + near.len() / 16)?;
+            }
+        }
+        for moves in far.chunks(4) {
+            let lengths: [usize; 4] =
+                std::array::from_fn(|i| moves[i.min(moves.len() - 1)].back as usize);
+            for (cell, least) in &mut losses {
+                for length in lengths {
+                    *least = (*least).min(cells[*cell - length]);
+                }
+            }
+            meter.tick(1 + losses.len() / 4)?;
+        }
+        found.fill(T::zero());
+        for (cell, least) in losses {
+            found[cell - first] = least;
+        }
+        Ok(found)
+    }
+
+    /// A cell that is not yet solved holds its best move to a losing cell, if it has one. Each far
+    /// move is followed for all the losses together, which keeps its cells in the cache.
+    fn stretch<T: Cell>(
+        &self,
+        places: Range<usize>,
+        ((far_back, back), (far_forth, forth)): (&Sorted, &Sorted),
+        cells: &mut [T],
+        scores: Negamax,
+        meter: &mut Meter,
+    ) -> Result<bool> {
+        let (kind, width, none) = (self.layout.kind, self.layout.width, T::max_value());
         let no_move = (kind.code_at_end)(Outcome::Loss, self.sweep.misere).expect("it has a table");
         let score = |child: T| scores.back_up(&mut (), i32::MIN, width.code(child.into()));
-        for place in 0..self.length {
+        let mut read: Vec<T> = Vec::new();
+        if scores.ply > 0 && self.sweep.plain_from < places.end && far_back.len() > back.len() {
+            read = self.read_ahead(places.clone(), (&far_back[..], &forth[..]), cells, meter)?;
+        }
+        let mut losses: Vec<(usize, T)> = Vec::new();
+        for place in places.clone() {
             let (cell, mut least) = (self.first + place, None::<T>);
-            let applies = |step: &&Step| (step.first..=step.last).contains(&(place as u32));
+            if place >= self.sweep.plain_from && cells[cell] > T::zero() {
+                continue;
+            }
             let mut count = |to: usize| least = Some(least.unwrap_or(none).min(cells[to]));
             let code = match self.beside(place, &mut count, meter)? {
                 Verdict::Unknown => return Ok(false),
                 Verdict::Code(code) => code,
-                Verdict::Open if cells[cell] > T::zero() && least.is_none() => continue,
                 Verdict::Open => {
                     if cells[cell].is_zero() && least.is_none_or(|least| least > T::zero()) {
-                        let near =
-                            &back[..back.partition_point(|step| step.length as usize <= cell)];
-                        let mut moves = near
-                            .iter()
-                            .filter(applies)
-                            .map(|step| cells[cell - step.length as usize]);
+                        let known = read.get(place - places.start).copied();
+                        let known = known.filter(|&least| least != T::zero());
+                        let far =
+                            far_back[..if known.is_some() { 0 } else { far_back.len() }].iter();
+                        let near = back.iter().filter(|step| step.leaves(place));
+                        let lengths = near.map(|step| step.length).chain(far.map(|far| far.back));
+                        let mut moves = lengths.map(|length| cells[cell - length as usize]);
                         // Where plies do not count, one move is as good as another.
                         let found = if scores.ply == 0 { moves.next() } else { moves.min() };
-                        least = least.into_iter().chain(found).min();
+                        least = least.into_iter().chain(found).chain(known).min();
                     }
                     let marked = (cells[cell] > T::zero()).then(|| width.code(cells[cell].into()));
                     marked.max(least.map(score)).unwrap_or(no_move)
@@ -176,17 +256,21 @@ impl Row<'_> {
                 let Some(win) = width.cell(score(cells[cell])).map(T::cut) else {
                     return Ok(false);
                 };
-                let ahead = &mut cells[cell..];
-                let near =
-                    &forth[..forth.partition_point(|step| (step.length as usize) < ahead.len())];
-                for step in near.iter().filter(applies) {
-                    ahead[step.length as usize] = ahead[step.length as usize].max(win);
+                for step in forth.iter().filter(|step| step.leaves(place)) {
+                    let from = &mut cells[cell + step.length as usize];
+                    *from = win.max(*from);
                 }
-                meter.tick(1 + back.len() / 16)?;
+                losses.push((cell, win));
+                meter.tick(1 + (back.len() + far_back.len() + forth.len()) / 16)?;
             }
         }
-        meter.tick(1 + (self.length + back.len()) / 16)?;
-        meter.budget.share_done(self.length, space.volume());
+        for far in far_forth {
+            let ahead = &mut cells[far.back as usize..];
+            for &(cell, win) in &losses {
+                ahead[cell] = win.max(ahead[cell]);
+            }
+            meter.tick(1 + losses.len() / 16)?;
+        }
         Ok(true)
     }
 
@@ -223,10 +307,7 @@ impl Row<'_> {
                         let code = cells[to].max(0) as usize;
                         seen[code / 32] |= 1 << (code % 32);
                     };
-                    for step in nearest
-                        .iter()
-                        .filter(|step| (step.first..=step.last).contains(&(place as u32)))
-                    {
+                    for step in nearest.iter().filter(|step| step.leaves(place)) {
                         count(cell - step.length as usize);
                     }
                     let code = match self.beside(place, &mut count, meter)? {
@@ -249,7 +330,7 @@ impl Row<'_> {
 
 /// The moves that all the places `start..end` have and that lead out of them, and the others that
 /// some have. The last block of a row may reach past its end.
-fn sorted_out(steps: &[Step], start: usize, end: usize) -> (Vec<Split>, Vec<Step>) {
+fn sorted_out(steps: &[Step], start: usize, end: usize) -> Sorted {
     let (mut far, mut rest) = (Vec::new(), Vec::new());
     let span = (end - start).next_multiple_of(LANES);
     for &step in steps {
