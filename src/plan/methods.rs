@@ -2,6 +2,7 @@
 
 use super::Offer::{Costs, Declines, Unsuited};
 use super::kept::Kept;
+use super::lanes::Lanes;
 use super::offsets::ByOffsets;
 use super::rows::ByRows;
 use super::splits::BySplits;
@@ -15,8 +16,8 @@ use crate::sweep::{ranked, rays};
 use crate::value::Grundy;
 
 /// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
-pub const METHODS: [&dyn Method; 8] =
-    [&Kept, &Rays, &Ranked, &ByRows, &ByOffsets, &BySplits, &Sweep, &Hashed];
+pub const METHODS: [&dyn Method; 9] =
+    [&Kept, &Rays, &Ranked, &ByRows, &Lanes, &ByOffsets, &BySplits, &Sweep, &Hashed];
 
 pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";

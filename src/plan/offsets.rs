@@ -136,7 +136,8 @@ impl Method for ByOffsets {
             };
             let width = kind.cell_bytes.min(2);
             let mut table = Dense::narrow(space, kind, width, meter.budget)?;
-            if !sweep.fill(&mut table, meter)? {
+            let threads = meter.budget.threads();
+            if !request.buffer.readied_during(threads, || sweep.fill(&mut table, meter))? {
                 meter.budget.refund(table.bytes());
                 let why =
                     "it met a draw, a very large value, or a move that leads out of its table";

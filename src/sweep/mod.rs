@@ -3,6 +3,7 @@
 pub mod beside;
 pub mod dense;
 pub mod heap;
+pub mod lanes;
 pub mod lines;
 pub mod offsets;
 pub mod ranked;
