@@ -26,9 +26,19 @@ SIGNS = {
     "ranked": "Numbered the positions",
     "rows": "64 positions at a time",
     "lanes": "in vector lanes",
+    "offsets": "the same everywhere",
+    "splits": "its mirror once",
     "sweep": "Swept densely",
     "search": "depth first",
 }
+
+
+def squares(n):
+    return [n - k * k for k in range(1, n + 1) if k * k <= n]
+
+
+def halves(n):
+    return [wl.Sum(k, n - k) for k in range(1, n)]
 
 
 def queen(a, b):
@@ -101,6 +111,7 @@ for is_misere in (False, True):
             (wl.game(take), naive(take, is_misere), LINE, ["native", "rows"], WHO_WINS),
             (wl.game(halve), naive(halve, is_misere), LINE, ["native", "lanes"], values),
             (wl.game(halve), naive(halve, is_misere), LINE, ["native", "sweep"], values),
+            (wl.game(squares), naive(squares, is_misere), LINE, ["native", "offsets"], values),
         ]
     ]
 

@@ -65,10 +65,14 @@ def test_random_splits_agree_with_the_search(seed):
 
 def random_cuts(pick):
     """A rule that cuts an `a` × `b` sheet."""
-    body = pick.choice(["", "", "if a == b == 5:\n  return wl.LOSS\n", "if a:\n  yield a // 2, b\n"])
+    body = pick.choice(
+        ["", "", "if a == b == 5:\n  return wl.LOSS\n", "if a:\n  yield a // 2, b\n"]
+    )
     for size, sheet in [("a", "({}, b)"), ("b", "(a, {})")]:
         low, take, step = pick.randint(1, 3), pick.randint(0, 2), pick.choice([1, 1, 2, 3])
-        stop = pick.choice([f"{size} - {take + low}", f"{size} - {take}", f"({size} - {take}) // 2"])
+        stop = pick.choice(
+            [f"{size} - {take + low}", f"{size} - {take}", f"({size} - {take}) // 2"]
+        )
         parts = [sheet.format("i"), sheet.format(f"{size} - {take} - i")]
         parts = pick.choice([parts, parts, parts[::-1], parts[:1], [*parts, "(a // 2, b // 2)"]])
         body += f"for i in range({low}, {stop}, {step}):\n  yield wl.Sum({', '.join(parts)})\n"
