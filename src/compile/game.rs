@@ -6,7 +6,6 @@ use super::Verified;
 use super::ir::MAX_ARITY;
 use super::kernel::{Kernel, Scratch};
 use super::rules::Compiled;
-use super::uniform;
 use crate::budget::{Budget, Meter};
 use crate::plan::{self, NativeRules, Route, Source};
 use crate::rules::{Rules, Step};
@@ -14,6 +13,7 @@ use crate::search::{LineOfPlay, Search, Searcher};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
 use crate::structure::{Bounds, Families, Interval, Shape};
+use crate::sweep::beside::Beside;
 use crate::sweep::dense::{Halt, Solver, Solvers};
 use crate::value::Question;
 
@@ -35,16 +35,6 @@ impl NativeGame {
             Self::Narrow(rules) => &rules.program,
             Self::Wide(rules) => &rules.program,
         }
-    }
-
-    /// The amounts of a finite subtraction game on one heap, if the rule is proved to be one for
-    /// every heap that a word holds.
-    pub fn subtraction_set(&self, meter: &mut Meter) -> Result<Option<Vec<usize>>> {
-        if self.program().arity != 1 {
-            return Ok(None);
-        }
-        let found = uniform::vectors(self.program(), &vec![(0, i64::MAX / 2)], 2_000_000, meter)?;
-        Ok(found.map(|vectors| vectors.concat()))
     }
 
     /// The numbers of the losing cells of a grid of ranges, unless the rule needs a table for that.
@@ -149,6 +139,11 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
             }
         }
         Ok(())
+    }
+
+    fn beside(&self, bounds: &Bounds, yields: &[usize]) -> Box<dyn Beside> {
+        let analysis = self.analysis.get_or_init(|| Analysis::new(&self.rules.program));
+        Box::new(Compiled::<W>::new(analysis.residual(bounds, yields)))
     }
 
     fn solvers<'a>(

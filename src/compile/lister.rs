@@ -11,6 +11,7 @@ use cranelift_codegen::ir::{Block, InstBuilder};
 use cranelift_frontend::Variable;
 
 use super::Verified;
+use super::analysis::sieved;
 use super::caught::Caught;
 use super::ir::{Ending, Operand};
 use super::lower::{Code, Lower, Purpose, TRUSTED, generate};
@@ -117,6 +118,7 @@ impl Purpose for Listing {
 
 impl Lister {
     pub fn new(program: &Verified) -> Result<Self> {
+        let program = &sieved(program);
         let code = generate(program, &vec![WORD; program.arity], |lower| {
             let position = lower.field(offset_of!(Call, position));
             for axis in 0..program.arity {

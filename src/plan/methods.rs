@@ -3,7 +3,9 @@
 use super::Offer::{Costs, Unsuited};
 use super::kept::Kept;
 use super::lanes::Lanes;
+use super::offsets::ByOffsets;
 use super::rows::ByRows;
+use super::splits::BySplits;
 use super::sweep::Sweep;
 use super::{Cost, Method, Offer, Request, SEARCH, window};
 use crate::budget::Meter;
@@ -13,7 +15,8 @@ use crate::sweep::ranked;
 use crate::value::Grundy;
 
 /// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
-pub const METHODS: [&dyn Method; 6] = [&Kept, &Ranked, &ByRows, &Lanes, &Sweep, &Hashed];
+pub const METHODS: [&dyn Method; 8] =
+    [&Kept, &Ranked, &ByRows, &Lanes, &ByOffsets, &BySplits, &Sweep, &Hashed];
 
 pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";

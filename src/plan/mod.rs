@@ -9,7 +9,9 @@ mod kept;
 mod lanes;
 mod layout;
 mod methods;
+mod offsets;
 mod rows;
+mod splits;
 mod sweep;
 mod window;
 
@@ -23,6 +25,7 @@ use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
 use crate::structure::{Bounds, Families, Interval, RankedRules, Shape};
+use crate::sweep::beside::Beside;
 use crate::sweep::dense::Solvers;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
@@ -61,6 +64,8 @@ pub trait NativeRules {
     fn check_move_count(&self, position: &[i64], meter: &mut Meter) -> Result<()>;
     /// Adds the positions that the moves lead to, until the meter stops it.
     fn targets(&self, from: &[i64], found: &mut Vec<Vec<i64>>, meter: &mut Meter) -> Result<()>;
+    /// What the rule does in a box besides these yields.
+    fn beside(&self, bounds: &Bounds, yields: &[usize]) -> Box<dyn Beside>;
     /// Generates the code that fills this table. The families are those of its box.
     fn solvers<'a>(
         &'a self,
@@ -124,6 +129,11 @@ trait Method {
 
     /// Whether it reads the rule's moves, to make and keep a table of any box that it is given.
     fn analyses(&self) -> bool {
+        false
+    }
+
+    /// Whether the general sweep, whose estimate does not count moves, is slower wherever this offers.
+    fn beats_cell_by_cell(&self) -> bool {
         false
     }
 

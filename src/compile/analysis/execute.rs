@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::conditions::{ALWAYS, Condition, Conditions, NEVER};
+use super::sieve::Division;
 use super::text::Text;
 use super::values::{Value, is_unknown};
 use super::{Stop, Trace, Yield};
@@ -30,8 +31,10 @@ pub struct Executor<'a> {
     pub loops: Vec<usize>,
     /// The states that are waiting at each destination.
     pub jumps: BTreeMap<Destination, Vec<State>>,
+    /// For each loop, the remainders that its own body has taken in this turn.
+    pub divisions: BTreeMap<usize, Vec<Division>>,
     is_guard: bool,
-    unknowns: usize,
+    pub unknowns: usize,
     steps: usize,
 }
 
@@ -42,6 +45,7 @@ pub fn trace(program: &Program) -> Option<Trace> {
         program,
         loops: Vec::new(),
         jumps: BTreeMap::new(),
+        divisions: BTreeMap::new(),
         is_guard: true,
         unknowns: 0,
         steps: 0,
@@ -82,6 +86,11 @@ impl Executor<'_> {
                 let [a, b] = [a, b].map(|operand| self.read(operand, &state));
                 self.note_refusal(op, &a, &b, state.path);
                 let value = self.apply(op, &a, &b, state.path);
+                if let (Op::Mod, Some(&own)) = (op, self.loops.last()) {
+                    let (statement, remainder) = (span.start, value.clone());
+                    let division = Division { statement, number: a, divisor: b, remainder };
+                    self.divisions.entry(own).or_default().push(division);
+                }
                 state.values.insert(var, value);
                 Some(state)
             }

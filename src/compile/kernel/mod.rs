@@ -16,6 +16,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 
 use super::Verified;
+use super::analysis::sieved;
 use super::caught::Caught;
 use super::ir::{MAX_ARITY, Operand};
 use super::lower::{Code, Lower, generate};
@@ -54,7 +55,7 @@ impl Kernel {
         misere: bool,
         budget: &Budget,
     ) -> Result<Self> {
-        let axes = table.space.axes();
+        let (program, axes) = (&sieved(program), table.space.axes());
         assert_eq!(axes.len(), program.arity);
         assert!(table.width().is_some_and(|width| width.bytes == table.kind.cell_bytes));
         let ranges = Vec::from_iter(axes.iter().map(|axis| (axis.low.into(), axis.high().into())));

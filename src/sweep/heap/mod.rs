@@ -1,7 +1,7 @@
 //! Grundy sequences of games on one heap, and their periods.
 
 mod classes;
-mod lanes;
+pub(super) mod lanes;
 mod period;
 mod sequence;
 mod speculate;
