@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ClassVar, Self, TypeAlias, final
 
 import numpy as np
@@ -17,6 +17,7 @@ __all__ = [
     "Heaps",
     "Native",
     "Reason",
+    "Recall",
     "Solved",
     "Stop",
     "Stopped",
@@ -25,9 +26,11 @@ __all__ = [
     "find_law",
     "interpret",
     "interpret_table",
+    "method_titles",
 ]
 
 _Route: TypeAlias = list[tuple[str, bool, str] | int]
+_HeapRules: TypeAlias = tuple[Sequence[int], Sequence[int], Sequence[int], bool, int, Sequence[int]]
 _OnDeepLine: TypeAlias = Callable[[list[list[int]], int], None] | None
 _Job: TypeAlias = tuple[
     int, int, Callable[[int, int, float], None], str | None, _Route, _OnDeepLine
@@ -44,6 +47,23 @@ MAX_NESTING: int
 MAX_POSITION_BYTES: int
 
 def bytes_held_by_all() -> int: ...
+
+@final
+class Recall:
+    def __new__(cls, numpy_integer: type) -> Recall: ...
+    def open_compiled(self, sample: object, native: Native, solved: Solved) -> None: ...
+    def open_interpreted(self, length: int | None, solved: Solved) -> None: ...
+    def close_interpreted(self) -> None: ...
+    def close(self) -> None: ...
+    def find(self, question: str, position: object) -> int | None: ...
+    def answer(
+        self,
+        terms: tuple[list[Callable[[], object]], list[object], tuple[object, ...], int, bool],
+        question: str,
+        given: tuple[object, ...],
+    ) -> int | None: ...
+    def take_last(self) -> tuple[Hashable, bool] | None: ...
+
 def method_titles() -> list[tuple[str, str]]: ...
 def cores() -> int: ...
 def find_law(
@@ -145,7 +165,9 @@ class Native:
         self, question: str, misere: bool, grid: _Grid, buffer: _Buffer, solved: Solved, job: _Job
     ) -> None: ...
     def losing(self, misere: bool, grid: _Grid, job: _Job) -> NDArray[np.int64]: ...
-    def subtraction_set(self, job: _Job) -> list[int] | None: ...
+    @property
+    def splits(self) -> bool: ...
+    def heap_rules(self, job: _Job) -> tuple[_HeapRules, int] | None: ...
 
 @final
 class Families:
@@ -165,9 +187,7 @@ class Families:
 
 @final
 class Heaps:
-    def __new__(
-        cls, leave_none: list[int], leave_one: list[int], leave_two: list[int], unequal: bool
-    ) -> Self: ...
+    def __new__(cls, rules: _HeapRules) -> Self: ...
     def extend(
         self, length: int, until_periodic: bool, steps: int, job: _Job
     ) -> tuple[int, tuple[int, int, int] | None]: ...

@@ -2,7 +2,7 @@
 
 import functools
 import numbers
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Unpack, cast, overload
 
 from ._ask.advice import for_attribute
@@ -317,8 +317,8 @@ class Game(Facade):
     def period(self, limit: int | None = None) -> Period | None:
         """The proved period of a heap game's Grundy values, or None if `limit` heaps prove none.
 
-        It serves octal games, and any rule that the compiler proves to be a finite subtraction
-        game. By default it tries 2**25 heaps, or about a minute's work if that comes first.
+        It serves octal and finite subtraction games, and any rule that the compiler proves to be
+        one. By default it tries 2**25 heaps, or about a minute's work if that comes first.
 
         >>> from winlose.games import octal
         >>> octal("0.4").period(), octal("0.6").period(limit=10_000)
@@ -392,7 +392,9 @@ class Game(Facade):
 
         return Play(self._solver, start)
 
-    def _answer(self, question: Question, coords: Sequence[object], masked: bool) -> object:
+    def _answer(self, question: Question, coords: tuple[object, ...], masked: bool) -> object:
+        if masked is False and (known := self._solver.recall(question.name, coords)) is not None:
+            return question.scalar(known)
         if is_lazy(coords):
             return lazy_answer(self, question, coords, masked)
         return self._solver.answer(question, coords, masked)

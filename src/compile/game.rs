@@ -1,13 +1,11 @@
 //! A compiled rule as a source for the planner.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
+use super::Verified;
 use super::ir::MAX_ARITY;
 use super::kernel::{Kernel, Scratch};
 use super::rules::Compiled;
-use super::uniform;
-use super::{Analysis, Verified};
 use crate::budget::{Budget, Meter};
 use crate::plan::{self, NativeRules, Route, Source};
 use crate::rules::{Rules, Step};
@@ -15,6 +13,7 @@ use crate::search::{LineOfPlay, Search, Searcher};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
 use crate::structure::{Bounds, Families, Interval, Shape};
+use crate::sweep::beside::Beside;
 use crate::sweep::dense::{Halt, Solver, Solvers};
 use crate::value::Question;
 
@@ -38,16 +37,6 @@ impl NativeGame {
         }
     }
 
-    /// The amounts of a finite subtraction game on one heap, if the rule is proved to be one for
-    /// every heap that a word holds.
-    pub fn subtraction_set(&self, meter: &mut Meter) -> Result<Option<Vec<usize>>> {
-        if self.program().arity != 1 {
-            return Ok(None);
-        }
-        let found = uniform::vectors(self.program(), &vec![(0, i64::MAX / 2)], 2_000_000, meter)?;
-        Ok(found.map(|vectors| vectors.concat()))
-    }
-
     /// The numbers of the losing cells of a grid of ranges, unless the rule needs a table for that.
     pub fn losing(
         &self,
@@ -56,7 +45,10 @@ impl NativeGame {
         route: &mut Route,
         meter: &mut Meter,
     ) -> Result<Vec<i64>> {
-        let analysis = Analysis::new(self.program());
+        let analysis = match self {
+            Self::Narrow(rules) => rules.analysis(),
+            Self::Wide(rules) => rules.analysis(),
+        };
         let shape = Shape::new(&grid.bounds(), |region| analysis.families(region));
         plan::losing(&shape, misere, grid, route, meter)
     }
@@ -82,12 +74,11 @@ struct Asked<'a, const W: usize> {
     search: Search<'a, Compiled<W>>,
     query: Query<'a>,
     grid: &'a Grid<'a>,
-    analysis: OnceCell<Analysis>,
 }
 
 impl<'a, const W: usize> Asked<'a, W> {
     fn new(rules: &'a Compiled<W>, query: Query<'a>, grid: &'a Grid) -> Self {
-        Self { rules, search: Search::new(rules, query), query, grid, analysis: OnceCell::new() }
+        Self { rules, search: Search::new(rules, query), query, grid }
     }
 
     fn fill(
@@ -117,7 +108,7 @@ impl<const W: usize> Source for Asked<'_, W> {
 
 impl<const W: usize> NativeRules for Asked<'_, W> {
     fn families(&self, region: &Bounds) -> Families {
-        self.analysis.get_or_init(|| Analysis::new(&self.rules.program)).families(region)
+        self.rules.analysis().families(region)
     }
 
     fn splits(&self) -> bool {
@@ -150,6 +141,11 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
         Ok(())
     }
 
+    fn beside(&self, bounds: &Bounds, yields: &[usize]) -> Box<dyn Beside> {
+        let analysis = self.analysis.get_or_init(|| Analysis::new(&self.rules.program));
+        Box::new(Compiled::<W>::new(analysis.residual(bounds, yields)))
+    }
+
     fn solvers<'a>(
         &'a self,
         table: Arc<Dense>,
@@ -158,9 +154,9 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
     ) -> Result<Box<Solvers<'a>>> {
         let query = Query { question: Question { kind: table.kind, index: 0 }, ..self.query };
         let (rules, yields) = (self.rules, Vec::from_iter(intervals.iter().map(|i| i.origin)));
-        let program = match self.analysis.get().filter(|_| !yields.is_empty()) {
-            Some(analysis) => analysis.residual(&table.space.bounds(), &yields),
-            None => rules.program.clone(),
+        let program = match yields.is_empty() {
+            true => rules.program.clone(),
+            false => rules.analysis().residual(&table.space.bounds(), &yields),
         };
         let kernel =
             Arc::new(Kernel::new(&program, (families, intervals), table, query.misere, budget)?);

@@ -11,9 +11,9 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, ModuleError, default_libcall_names};
 
-use super::Verified;
 use super::ir::{Ending, Label, Op, Operand, Statement, Var};
 use super::ranges::{self, Range, Ranges, WORD, within};
+use super::{Verified, divisors};
 use crate::fork;
 use crate::stop::{Result, Stop};
 use crate::value::Arithmetic;
@@ -401,6 +401,16 @@ impl Lower<'_> {
                 self.f.ins().isub(width, zeros)
             }
             Op::BitCount => self.f.ins().popcnt(a),
+            Op::Misses(step) => {
+                let step = self.constant(step);
+                self.call(divisors::misses as *const (), &[a, b, step])
+            }
+            Op::MissesIn(table) => {
+                let table = &self.program.tables[table];
+                let [start, length] =
+                    [table.as_ptr() as i64, table.len() as i64].map(|word| self.constant(word));
+                self.call(divisors::misses_in as *const (), &[a, b, start, length])
+            }
             Op::Load(table) => {
                 let table = &self.program.tables[table];
                 self.fail_when(IntCC::UnsignedGreaterThanOrEqual, a, table.len() as i64);

@@ -2,19 +2,20 @@
 
 mod analysis;
 mod caught;
+mod divisors;
 mod game;
+mod heaps;
 pub mod ir;
 mod kernel;
 mod lister;
 mod lower;
 mod ranges;
-mod region;
 mod rules;
 #[cfg(test)]
 mod tests;
-mod uniform;
 mod verify;
 
 pub use analysis::{Analysis, Move, Replay};
 pub use game::NativeGame;
+pub use heaps::heap_rules;
 pub use verify::{MAX_NESTING, Verified};

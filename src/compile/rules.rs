@@ -4,14 +4,15 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::Verified;
 use super::ir::Ending;
 use super::lister::{Lister, PLAIN_MOVE};
+use super::{Analysis, Verified};
 use crate::budget::Meter;
 use crate::fork::Lazy;
 use crate::key::key_of_words;
 use crate::rules::{MAX_MOVES, Rules, Step, read_one_by_one};
 use crate::stop::{Result, Stop};
+use crate::sweep::beside::Beside;
 
 /// Words in a first batch, which lies in the search's own frame.
 const FIRST_BATCH: usize = 12;
@@ -23,6 +24,7 @@ const AHEAD: usize = 384;
 pub struct Compiled<const W: usize> {
     /// Made when first needed, since a sweep may do without.
     lister: Lazy<Option<Lister>>,
+    analysis: Lazy<Analysis>,
     pub program: Verified,
     /// A copy of the program's, which every move reads.
     arity: usize,
@@ -67,7 +69,19 @@ impl<const W: usize> Compiled<W> {
         assert!(program.arity <= W);
         let (arity, parts) = (program.arity, program.most_parts());
         let (longest, splits) = (1 + arity * parts.unwrap_or(0).max(1), parts.is_some());
-        Self { lister: Lazy::new(), program, arity, splits, longest, large_batches: Arc::default() }
+        Self {
+            lister: Lazy::new(),
+            analysis: Lazy::new(),
+            program,
+            arity,
+            splits,
+            longest,
+            large_batches: Arc::default(),
+        }
+    }
+
+    pub fn analysis(&self) -> &Analysis {
+        self.analysis.get_or_init(|| Analysis::new(&self.program))
     }
 
     #[inline(always)]
@@ -220,5 +234,39 @@ impl<const W: usize> Rules for Compiled<W> {
     /// A share of the small batches, which are not counted one by one.
     fn heap_bytes(&self, _: &[i64; W]) -> usize {
         64
+    }
+}
+
+impl<const W: usize> Beside for Compiled<W> {
+    fn each_move(
+        &self,
+        position: &[i64],
+        visit: &mut dyn FnMut(&[i64]),
+        meter: &mut Meter,
+    ) -> Result<Ending> {
+        if !self.program.guard.is_empty()
+            && let Some(ending @ (Ending::Impossible | Ending::Fail)) =
+                self.list(position, -1, &mut [], meter)?.1
+        {
+            return Ok(ending);
+        }
+        let from = self.position(position);
+        let mut batch = self.moves(&from)?;
+        while batch.moves_read <= MAX_MOVES {
+            self.refill(&from, &mut batch, meter)?;
+            let (written, mut count) = (batch.written as usize, 0);
+            let mut records = &batch.words()[..written];
+            while let Some((&head, rest)) = records.split_first() {
+                let parts = if head == PLAIN_MOVE { 1 } else { head as usize };
+                visit(&rest[..parts * self.arity]);
+                (records, count) = (&rest[parts * self.arity..], count + 1);
+            }
+            batch.moves_read += count;
+            meter.tick(1 + count as usize / 4)?;
+            if let Some(ending) = batch.ending {
+                return Ok(ending);
+            }
+        }
+        Ok(Ending::Fail)
     }
 }

@@ -89,7 +89,9 @@ impl Verifier<'_> {
             }
         }
         match statement {
-            Statement::Set(_, Op::Load(table), ..) if *table >= self.program.tables.len() => {
+            Statement::Set(_, Op::Load(table) | Op::MissesIn(table), ..)
+                if *table >= self.program.tables.len() =>
+            {
                 Err("a load names no table")
             }
             Statement::Set(var, ..) => self.assign(*var, Role::Plain),

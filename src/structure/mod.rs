@@ -3,25 +3,24 @@
 mod family;
 mod feasible;
 mod interval;
+mod octal;
 mod offsets;
 mod op;
 mod shape;
+mod skew;
 mod space;
 mod term;
 
 pub use family::{Counter, End, Families, Family, Guard, Point, Recurrence};
-pub use feasible::is_feasible;
+pub use feasible::{is_feasible, threshold};
 pub use interval::Interval;
+pub use octal::{LARGEST_HEAP, octal};
 pub use offsets::{Offset, offsets};
 pub use op::{Ending, Op};
 pub use shape::{Closure, Shape};
+pub use skew::Skew;
 pub use space::{Axis, Bounds, Space, volume};
 pub use term::{Atom, Term};
-
-/// Describes a game on two interchangeable heaps whose moves lower the larger heap by any positive
-/// multiple of a stride. Given the smaller heap, it is the stride, from 1 up to that heap. A
-/// position with an empty heap has no move.
-pub type Stride = fn(usize) -> usize;
 
 /// The positions reachable from one, numbered so that every move leads to a lower number.
 pub trait RankedRules {
@@ -42,6 +41,10 @@ pub struct HeapRules {
     pub leave_two: Vec<usize>,
     /// Those two heaps must differ.
     pub unequal: bool,
+    /// And both must be larger than this.
+    pub too_small: usize,
+    /// The Grundy values of the first heaps, which need not follow these rules.
+    pub first: Vec<u32>,
 }
 
 impl HeapRules {

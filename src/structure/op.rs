@@ -28,6 +28,11 @@ pub enum Op {
     BitCount,
     /// The entry of this table.
     Load(usize),
+    /// For a number and a trial divisor that goes on in steps of this size: how many of the next
+    /// trials may be left out, as they do not divide. Zero is always right.
+    Misses(i64),
+    /// The same for trials that run through this table, which rises.
+    MissesIn(usize),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,6 +73,7 @@ impl Op {
             Self::Isqrt => a.checked_isqrt()?,
             Self::BitLength => (64 - a.leading_zeros()).into(),
             Self::BitCount => a.count_ones().into(),
+            Self::Misses(_) | Self::MissesIn(_) => 0,
             Self::Load(table) => *tables[table].get(usize::try_from(a).ok()?)?,
         })
     }

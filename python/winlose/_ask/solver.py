@@ -1,7 +1,8 @@
 """Everything that stands behind one `Game`."""
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +14,17 @@ from winlose._model.position import Position
 from winlose._model.question import OUTCOME, Question
 from winlose._model.table import Table
 from winlose._rule.rule import Rule
-from winlose._rule.snapshot import Reads
+from winlose._rule.snapshot import Checks, Reads
 
 from .answers import Answers
 from .chooser import Chooser
 from .losing import losing_cells
 from .play import END, Player
 from .positions import Positions
+
+
+def _nothing(question: str, coordinates: tuple[object, ...]) -> None:
+    return None
 
 
 class Solver:
@@ -29,8 +34,30 @@ class Solver:
         self.rule = rule
         self.positions = Positions(rule)
         self.chooser = Chooser(rule)
-        #: That of the last question which reached a method.
-        self.route = Route()
+        #: The core's answer, given a question's name and coordinates, if that is solved and the
+        #: rule is as it was. It is the whole cost of most questions in a loop.
+        self.recall: Callable[[str, tuple[object, ...]], int | None] = _nothing
+        self._checks: Checks | None = None
+        self._route = Route()
+
+    @property
+    def route(self) -> Route:
+        """That of the last question which reached a method."""
+        if last := self.chooser.kept.recall.take_last():
+            self._route = self.chooser.recalled_route(*last)
+        return self._route
+
+    def _set_route(self, route: Route) -> None:
+        self.chooser.kept.recall.take_last()
+        self._route = route
+
+    def _recall_under(self, checks: Checks | None) -> None:
+        self._checks, signature = checks, self.rule.signature
+        if checks is None or self.positions.has_start or self.chooser.is_forced:
+            self.recall = _nothing
+        else:
+            terms = *checks, signature.defaults, signature.required, signature.bare
+            self.recall = functools.partial(self.chooser.kept.recall.answer, terms)
 
     def using(self, **options: object) -> "Solver":
         """One with these options changed, and nothing solved."""
@@ -43,24 +70,34 @@ class Solver:
     @contextlib.contextmanager
     def job(self, question: Question | None = None) -> Iterator[Job]:
         """Frames one question of the user's."""
-        job = Job(self.rule, question, self.chooser.forced_in_core)
-        watch = self.rule.watch
-        if watch.is_stale():
-            self.route = Route()
-            self._read_rule_afresh()
-        edits = watch.edits
+        job, edits = self._begin(question)
         try:
             yield job
         finally:
-            job.close()
-            if was_interrupted():
-                self.clear()
-            self.route = job.route or self.route
-            # Compiled code changes nothing, so the next question will see any edit made meanwhile.
-            if (watch.has_run and not watch.accept_own_changes()) or watch.edits != edits:
-                watch.expire()
+            self._end(job, edits)
+
+    def _begin(self, question: Question | None) -> tuple[Job, int]:
+        job, watch = Job(self.rule, question, self.chooser.forced_in_core), self.rule.watch
+        if watch.is_stale():
+            self._set_route(Route())
+            self._read_rule_afresh()
+        return job, watch.edits
+
+    def _end(self, job: Job, edits: int) -> None:
+        watch = self.rule.watch
+        job.close()
+        if was_interrupted():
+            self.clear()
+        if job.route:
+            self._set_route(job.route)
+        # Compiled code changes nothing, so the next question will see any edit made meanwhile.
+        if (watch.has_run and not watch.accept_own_changes()) or watch.edits != edits:
+            watch.expire()
+        if (checks := watch.checks()) is not self._checks:
+            self._recall_under(checks)
 
     def _read_rule_afresh(self) -> None:
+        self._recall_under(None)
         self.clear()
         self.rule.watch.start_afresh()
         for method in self.chooser.methods:
@@ -68,8 +105,11 @@ class Solver:
 
     @contextlib.contextmanager
     def player(self) -> Iterator[Player]:
-        with self.job() as job:
+        job, edits = self._begin(None)
+        try:
             yield Player(self.chooser, job)
+        finally:
+            self._end(job, edits)
 
     def explain(self) -> str:
         with self.job():
@@ -77,8 +117,12 @@ class Solver:
 
     def answer(self, question: Question, coords: Sequence[object], masked: bool) -> object:
         """As the user gets it."""
-        with self.job(question) as job:
+        # A `with` would take a tenth of the time of a quick question.
+        job, edits = self._begin(question)
+        try:
             return Answers(question, self.chooser, self.positions, job).to(coords, masked)
+        finally:
+            self._end(job, edits)
 
     def table(self, question: Question, coords: Sequence[object]) -> Table:
         """With a mask."""

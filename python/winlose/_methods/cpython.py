@@ -48,7 +48,10 @@ class CPython(Method):
                 on_deep_line=self._runaway_check(),
             )
 
-        return self._until_sound(work)
+        answer = self._until_sound(work)
+        if store == self.name:
+            self._open_store()
+        return answer
 
     def _runaway_check(self) -> OnDeepLine:
         """The core shows only lines whose positions are an integer, or a flat tuple of them."""
@@ -59,6 +62,13 @@ class CPython(Method):
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
         self._until_sound(lambda: self._fill(batch, table, job))
+        self._open_store()
+
+    def _open_store(self) -> None:
+        """Lets solved positions be read with no search, until the watch has doubts."""
+        if (solved := self.kept.stores.get(self.name)) and not self.rule.declared.core:
+            self.rule.watch.on_doubt = self.kept.recall.close_interpreted
+            self.kept.recall.open_interpreted(self.rule.reader.length, solved)
 
     def _until_sound(self, work: Callable[[], T]) -> T:
         """Starts again whenever the rule proves to need more care than it was given."""

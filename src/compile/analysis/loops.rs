@@ -6,6 +6,7 @@ use std::mem::replace;
 use super::Loop;
 use super::conditions::{ALWAYS, Condition, NEVER};
 use super::execute::{Destination, Executor, State};
+use super::sieve::Ran;
 use super::values::{Value, is_unknown};
 use crate::compile::ir::{Op, Statement, Var};
 use crate::structure::{Atom, Recurrence, Term};
@@ -16,7 +17,8 @@ struct Turn {
     next: Option<State>,
     /// Where it does that, or ends the rule in a way that overrides every move.
     goes_on: Condition,
-    leaves_for: Vec<Destination>,
+    /// The states in which it leaves the loop, in the order of their destinations.
+    exits: Vec<(Destination, State)>,
 }
 
 impl Executor<'_> {
@@ -43,12 +45,14 @@ impl Executor<'_> {
 
         // A trial turn shows which variables step evenly.
         let (yields, ends) = (self.trace.yields.len(), self.trace.ends.len());
+        let (mut steps, older_unknowns) = (Vec::new(), self.unknowns);
         if !carried.is_empty()
             && let Some(next) = self.run_turn(statement, start.clone()).next
         {
             carried.retain(|(var, first)| {
                 let Some(step) = self.even_step(number, *var, &next) else { return true };
                 start.values.insert(*var, self.stepped(first, &step, &turn, entry.path));
+                steps.push((*var, step));
                 false
             });
         }
@@ -56,18 +60,25 @@ impl Executor<'_> {
         self.trace.ends.truncate(ends);
 
         let first_path = start.path;
-        let Turn { next, goes_on, leaves_for } = self.run_turn(statement, start);
+        let Turn { next, goes_on, exits } = self.run_turn(statement, start);
+        let trials = next.as_ref().and_then(|next| {
+            let (is_made, exits, steps, carried) =
+                (first_path, &exits[..], &steps[..], &carried[..]);
+            self.trials(statement, Ran { is_made, next, exits, steps, carried, older_unknowns })
+        });
         let carried = next.map_or(Vec::new(), |next| recurrences(number, &carried, &next));
         let implied = (goes_on == first_path).then_some(goes_on);
         let implied = implied.or_else(|| self.guard_by_turn(number, goes_on, yields));
         let (goes_on, is_implied) = (implied.unwrap_or(goes_on), implied.is_some());
-        self.trace.loops.insert(number, Loop { carried, goes_on, is_implied });
+        self.trace.loops.insert(number, Loop { carried, goes_on, is_implied, trials });
 
         // Nothing is known of where the loop is left, or of what it has assigned by then.
         for var in assigned {
             entry.values.insert(var, self.unknown().into());
         }
         let can_finish = matches!(statement, Statement::For(..));
+        let mut leaves_for = Vec::from_iter(exits.iter().map(|exit| exit.0));
+        leaves_for.dedup();
         for (i, &destination) in leaves_for.iter().enumerate() {
             let is_last = i + 1 == leaves_for.len() && !can_finish;
             let choice = if is_last { Term::from(0) } else { self.unknown() };
@@ -81,17 +92,19 @@ impl Executor<'_> {
 
     fn run_turn(&mut self, statement: &Statement, start: State) -> Turn {
         let (outer, ends) = (replace(&mut self.jumps, [].into()), self.trace.ends.len());
+        self.divisions.remove(&self.text.span(statement).start);
         self.loops.push(self.text.span(statement).start);
         let next = self.run(statement.body(), start);
         self.loops.pop();
-        let mut jumps = replace(&mut self.jumps, outer);
-        jumps.retain(|_, states| states.iter().any(|state| state.path != NEVER));
+        let jumps = replace(&mut self.jumps, outer).into_iter();
+        let exits = jumps.flat_map(|(to, states)| states.into_iter().map(move |state| (to, state)));
+        let exits = exits.filter(|exit| exit.1.path != NEVER).collect();
         let own =
             self.trace.ends[ends..].iter().filter(|end| end.loops.len() == self.loops.len() + 1);
         let paths =
             Vec::from_iter(own.map(|end| end.path).chain(next.as_ref().map(|next| next.path)));
         let goes_on = paths.into_iter().fold(NEVER, |all, path| self.conditions().or(all, path));
-        Turn { next, goes_on, leaves_for: jumps.into_keys().collect() }
+        Turn { next, goes_on, exits }
     }
 
     fn stepped(&mut self, first: &Value, step: &Value, turn: &Value, path: Condition) -> Value {

@@ -10,6 +10,7 @@ mod execute;
 mod loops;
 mod replay;
 mod residual;
+mod sieve;
 mod text;
 mod values;
 
@@ -20,6 +21,7 @@ use super::ir::{Ending, Operand, Var};
 use crate::structure::Recurrence;
 use conditions::{Condition, Conditions};
 pub use replay::{Move, Replay};
+pub use sieve::sieved;
 use values::Value;
 
 pub struct Analysis {
@@ -62,6 +64,7 @@ struct Loop {
     carried: Vec<Recurrence>,
     goes_on: Condition,
     is_implied: bool,
+    trials: Option<sieve::Trials>,
 }
 
 impl Analysis {
