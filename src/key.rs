@@ -136,7 +136,7 @@ const ONE_WORD: usize = 56;
 /// A key for the first `count` of these integers, the others being zero. Its lowest bits tell its
 /// form: equal fields in one word; each integer after its length, in two; or a [`KeyWriter`]'s.
 #[inline(always)]
-pub fn key_of_words<const W: usize>(integers: &[i64; W], count: usize) -> Key {
+pub fn key_of_words(integers: &[i64], count: usize) -> Key {
     const WIDTHS: [u8; 64] = {
         let (mut widths, mut count) = ([0; 64], 1);
         while count < 64 {
@@ -145,7 +145,7 @@ pub fn key_of_words<const W: usize>(integers: &[i64; W], count: usize) -> Key {
         }
         widths
     };
-    let width = WIDTHS[count];
+    let width = WIDTHS[count.min(63)];
     if integers.iter().fold(0, |all, x| all | x) >> width == 0 {
         let fields = integers.iter().rev().fold(0, |word, &x| word << width | x as u64);
         return Key::from_buf_and_len([fields << 1, 0], 1);

@@ -11,7 +11,7 @@ use super::job::Solved;
 use super::native::Native;
 use crate::compile::ir::MAX_ARITY;
 use crate::cpython::plain_key;
-use crate::key::KeyWriter;
+use crate::key::key_of_words;
 use crate::value::Question;
 
 /// A position as a compiled rule takes it.
@@ -80,9 +80,7 @@ impl Recall {
         let Flat { integers, layout } = Flat::of(position)?;
         let state = self.state();
         let store = state.compiled.iter().find(|store| store.layout == layout)?;
-        let mut key = KeyWriter::default();
-        integers.iter().for_each(|&integer| key.int(integer));
-        let key = key.finish();
+        let key = key_of_words(&integers, integers.len());
         store.solved.get().peek(|memos| memos.answer(question, store.splits, Some(&integers), &key))
     }
 

@@ -11,7 +11,8 @@ const SCORES: Negamax = Negamax { top: 1, ply: 0 };
 impl Value for WhoWins {
     type Known = Span;
     type Fold = Span;
-    /// `bounds` is always answered, with the encoded span. So is `progress`, but never hastily.
+    /// A search always answers `bounds`, with the encoded span, and `progress` likewise
+    /// but never hastily.
     const QUESTIONS: &[&str] = &["outcome", "wins", "bounds", "progress"];
     const BACKUP: Backup = Backup::Negamax(SCORES);
     const BITS: u32 = 7;
@@ -61,7 +62,8 @@ impl Value for WhoWins {
     #[inline]
     fn answer(question: usize, span @ Span { low, high, .. }: Span) -> Option<i64> {
         let wins = ((low > 0) == (high > 0)).then_some((low > 0).into());
-        let bounds = Some(Self::encode(span) as i64);
-        [(low == high).then_some(low.into()), wins, bounds, bounds][question]
+        let bounds = (!span.is_cut).then_some(Self::encode(Span { hasty: false, ..span }) as i64);
+        let progress = bounds.filter(|_| !span.hasty);
+        [(low == high).then_some(low.into()), wins, bounds, progress][question]
     }
 }

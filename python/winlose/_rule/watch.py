@@ -74,6 +74,8 @@ class Watch:
         #: How often each name has been seen to change while the rule ran.
         self._sightings: collections.Counter[str] = collections.Counter()
         self._cached_before = 0
+        #: Kept because a search passes over errors where it reads more than it must.
+        self._refusal: TypeError | None = None
         self._probes_left = _PROBED_CALLS if functions else 0
         self._calls = self._calls_probed = self._calls_reviewed = 0
 
@@ -185,7 +187,7 @@ class Watch:
 
     def before_search(self) -> int:
         """Gives the version."""
-        snapshot = self._snapshot
+        snapshot, self._refusal = self._snapshot, None
         if snapshot and (snapshot.iterators or snapshot.caches):
             for place, iterator in snapshot.iterators:
                 is_looped = place.name in snapshot.names.looped
@@ -195,6 +197,8 @@ class Watch:
 
     def was_sound(self, version: int) -> bool:
         """Whether a search that began at this version has read the rule with enough care."""
+        if self._refusal:
+            raise self._refusal
         snapshot = self._snapshot
         if snapshot and version == self.version and self._calls != self._calls_reviewed:
             self._calls_reviewed = self._calls
@@ -254,7 +258,8 @@ class Watch:
             if spent:
                 _SPENT.append(spent[0])
                 self.expire()
-                raise _used_up(name)
+                self._refusal = _used_up(name)
+                raise self._refusal
 
     def clear_caches(self) -> None:
         for cache in self._caches:
