@@ -68,7 +68,9 @@ pub fn to_error(stop: Stop, LineOfPlay { line, length }: LineOfPlay<Py<PyAny>>) 
         Stop::NoGrundy(NoGrundy::Loop) => Reason::Loop,
         Stop::NoGrundy(NoGrundy::StatedWin) => Reason::StatedWin,
         Stop::NoGrundy(NoGrundy::StatedDraw) => Reason::StatedDraw,
-        Stop::Cancelled | Stop::Outgrown | Stop::Tangled => unreachable!("the solvers handle these themselves"),
+        Stop::Cancelled | Stop::Outgrown | Stop::Tangled => {
+            unreachable!("the solvers handle these themselves")
+        }
     };
     Stopped::new_err(PyStop { reason, line, length, cell, words })
 }

@@ -19,7 +19,9 @@ const OPENING: i64 = 2;
 
 pub static KNOBS: std::sync::LazyLock<[i64; 8]> = std::sync::LazyLock::new(|| {
     let mut k = [0; 8];
-    for (k, v) in k.iter_mut().zip(std::env::var("KNOBS").unwrap_or_default().split(',')) { *k = v.parse().unwrap_or(0); }
+    for (k, v) in k.iter_mut().zip(std::env::var("KNOBS").unwrap_or_default().split(',')) {
+        *k = v.parse().unwrap_or(0);
+    }
     k
 });
 
@@ -99,7 +101,8 @@ pub struct Ahead<'a, P> {
 }
 
 fn signature(difference: u64, salt: usize) -> u16 {
-    let mixed = (difference ^ difference >> 32).wrapping_add((salt as u64) << 60 | salt as u64 * 0x1_0001_0000);
+    let mixed = (difference ^ difference >> 32)
+        .wrapping_add((salt as u64) << 60 | salt as u64 * 0x1_0001_0000);
     (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SIGNATURE_BITS)) as u16
 }
 
@@ -136,7 +139,8 @@ impl<'a, P: Clone> Ahead<'a, P> {
         level.children.clear();
         level.candidates.clear();
         self.steps += 2 * OPENING as u64;
-        (level.looking.allows() || KNOBS[0] == 1).then(|| (std::mem::take(&mut level.children), MOST))
+        (level.looking.allows() || KNOBS[0] == 1)
+            .then(|| (std::mem::take(&mut level.children), MOST))
     }
 
     /// Counts the memory of the children, which hold `heap_bytes` besides.
@@ -172,7 +176,8 @@ impl<'a, P: Clone> Ahead<'a, P> {
     /// The game is over in this child.
     #[inline(always)]
     pub fn peeked(&mut self, depth: usize, index: usize, settles: bool) {
-        let saved = if settles { self.worth(depth, 2 * index + 1) + 4 * OPENING } else { 2 * OPENING };
+        let saved =
+            if settles { self.worth(depth, 2 * index + 1) + 4 * OPENING } else { 2 * OPENING };
         let level = &mut self.levels[depth];
         level.ended |= 1 << index;
         level.peeking.add(saved);
@@ -245,7 +250,13 @@ impl<'a, P: Clone> Ahead<'a, P> {
         let tried = level.candidates.get(..level.asked).and_then(<[_]>::split_last);
         let (Some((best, failed)), Some(history)) = (tried, &self.history) else { return };
         if !failed.is_empty() {
-            let weight = if KNOBS[3] == 1 { (steps.ilog2() as i32).pow(2) } else if KNOBS[3] == 2 { steps.isqrt().min(4096) as i32 } else { 1 };
+            let weight = if KNOBS[3] == 1 {
+                (steps.ilog2() as i32).pow(2)
+            } else if KNOBS[3] == 2 {
+                steps.isqrt().min(4096) as i32
+            } else {
+                1
+            };
             history.reward(best.signatures, weight * failed.len() as i32);
             failed.iter().for_each(|candidate| history.reward(candidate.signatures, -weight));
         }

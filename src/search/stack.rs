@@ -126,7 +126,8 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
     pub fn has_looped(&self) -> bool {
         let Some((last, earlier)) = self.frames.split_last() else { return false };
         let key = self.rules.key(&last.position);
-        let is_same = |frame: &Frame<R, T>| self.rules.key(&frame.position).as_ref() == key.as_ref();
+        let is_same =
+            |frame: &Frame<R, T>| self.rules.key(&frame.position).as_ref() == key.as_ref();
         R::MAY_LOOP && !self.tracks_loops && earlier.iter().rev().any(is_same)
     }
 

@@ -91,7 +91,8 @@ impl<'a, R: Rules> Turns<'a, R> {
             }
             if found.is_none() && self.may_venture {
                 let plain = Style::Plain(usize::MAX);
-                found = meter.take_turn(steps, |meter| self.search::<V>(root, window, plain, meter))?;
+                found =
+                    meter.take_turn(steps, |meter| self.search::<V>(root, window, plain, meter))?;
             }
             if found.is_some() || !self.may_venture {
                 return Ok(found);

@@ -5,17 +5,21 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
+use super::direct::{Cube, Direct, HASHED, cell_for};
 use super::slots::{FILLED, Padded, Slots, hash_unpadded};
 use super::{Demand, Dense};
 use crate::budget::Budget;
-use crate::rules::Rules;
 use crate::stop::{Result, Stop};
 use crate::value::{Grundy, KINDS, Kind, Mex, Nimber, Question, Span, Task, Value};
 
 /// Many shards keep each rehash short, and its spare copy small.
-const SHARDS: usize = 64;
+pub(super) const SHARDS: usize = 64;
 /// Slots are 1, 2, 3, 4, 6, 8, 12, … words wide, with tables of their own for each width.
 const WIDTHS: usize = 64;
+/// A smaller shard is too poor a sample of the keys, and too cheap to replace.
+const WEIGHED: usize = 256;
+/// The most cells that a direct table has for each entry. A shard that has just grown takes 21 bytes.
+const SPARSEST: usize = 20;
 
 static HELD_BY_ALL: AtomicUsize = AtomicUsize::new(0);
 
@@ -37,6 +41,10 @@ pub struct Query<'a> {
 pub struct Memos([Memo; KINDS.len()]);
 
 impl Memos {
+    pub(super) fn of(&self, kind: &Kind) -> &Memo {
+        &self.0[kind.index()]
+    }
+
     pub fn dense(&self, kind: &Kind) -> Option<Arc<Dense>> {
         lock(&self.0[kind.index()].dense).clone()
     }
@@ -45,9 +53,7 @@ impl Memos {
     pub fn keep(&self, table: Dense) -> Arc<Dense> {
         let (memo, table) = (&self.0[table.kind.index()], Arc::new(table));
         let freed = lock(&memo.dense).replace(table.clone()).map_or(0, |old| old.bytes());
-        for count in [&memo.bytes, &HELD_BY_ALL] {
-            count.fetch_add(table.bytes().wrapping_sub(freed), Relaxed);
-        }
+        memo.count(table.bytes(), freed);
         table
     }
 
@@ -55,9 +61,7 @@ impl Memos {
     pub fn discard(&self, kind: &Kind) -> usize {
         let memo = &self.0[kind.index()];
         let freed = lock(&memo.dense).take().map_or(0, |old| old.bytes());
-        for count in [&memo.bytes, &HELD_BY_ALL] {
-            count.fetch_sub(freed, Relaxed);
-        }
+        memo.count(0, freed);
         freed
     }
 
@@ -105,7 +109,14 @@ impl Lookup<'_> {
         if let Some(code) = in_table {
             return (code != kind.impossible()).then(|| V::answer(index, V::from_cell(code)))?;
         }
-        let last = MemoView::locate(key, key_mask::<V>(), |table, key| {
+        if let ([word] | [word, 0], Some(direct)) = (key, &*memo.direct.try_lock().ok()?)
+            && let Some(code) = direct.cell(*word).map(|cell| cell.load(Relaxed))
+            && code != 0
+            && code != HASHED
+        {
+            return V::answer(index, V::decode(u64::from(code) - 1));
+        }
+        let last = locate(key, key_mask::<V>(), |table, key| {
             let shard = &memo.widths[table / SHARDS].get()?[table % SHARDS];
             shard.try_lock().ok()?.as_ref()?.find(key, key_mask::<V>())
         })?;
@@ -131,19 +142,24 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 type Shard = Mutex<Option<Arc<Slots>>>;
 
-struct Memo {
+pub(super) struct Memo {
     widths: [OnceLock<Box<[Shard]>>; WIDTHS],
+    direct: Mutex<Option<Arc<Direct>>>,
+    /// The largest shard for which a direct table has been considered.
+    weighed: AtomicUsize,
     dense: Mutex<Option<Arc<Dense>>>,
     demand: Mutex<Demand>,
     bytes: AtomicUsize,
     /// A search has met a loop or a bound.
-    is_tangled: AtomicBool,
+    pub is_tangled: AtomicBool,
 }
 
 impl Default for Memo {
     fn default() -> Self {
         Self {
             widths: [const { OnceLock::new() }; WIDTHS],
+            direct: None.into(),
+            weighed: 0.into(),
             dense: None.into(),
             demand: Mutex::default(),
             bytes: 0.into(),
@@ -159,19 +175,97 @@ impl Drop for Memo {
 }
 
 impl Memo {
-    fn shard(&self, index: usize) -> MutexGuard<'_, Option<Arc<Slots>>> {
+    pub fn shard(&self, index: usize) -> MutexGuard<'_, Option<Arc<Slots>>> {
         let shards = self.widths[index / SHARDS]
             .get_or_init(|| (0..SHARDS).map(|_| Shard::default()).collect());
         lock(&shards[index % SHARDS])
     }
-}
 
-/// One search's own handles on a memo's tables, so that only growth takes a lock. Its methods must
-/// be given the value of the kind that it was made for.
-pub struct MemoView<'a> {
-    memo: &'a Memo,
-    tables: Vec<Option<Arc<Slots>>>,
-    dense: Option<Arc<Dense>>,
+    pub fn direct(&self) -> Option<Arc<Direct>> {
+        lock(&self.direct).clone()
+    }
+
+    fn count(&self, taken: usize, freed: usize) {
+        for count in [&self.bytes, &HELD_BY_ALL] {
+            count.fetch_add(taken.wrapping_sub(freed), Relaxed);
+        }
+    }
+
+    /// Makes room in a shard, unless its table is no longer the one that was found `full`.
+    #[cold]
+    pub fn grow(
+        &self,
+        (index, full): (usize, Option<&Slots>),
+        (width, mask): (usize, u64),
+        budget: &Budget,
+    ) -> Result<()> {
+        if let Some(full) = full.filter(|full| width == 1 && full.capacity() >= WEIGHED)
+            && self.weighed.fetch_max(full.capacity(), Relaxed) < full.capacity()
+            && self.go_direct(full, mask, budget).is_some()
+        {
+            return Ok(());
+        }
+        let mut shard = self.shard(index);
+        if shard.is_none() || full.is_some_and(|full| !full.retired.load(Relaxed)) {
+            let before = shard.as_ref().map_or(0, |table| table.capacity());
+            let capacity = (2 * before).max(4);
+            let bytes = (capacity - before) * width * 8;
+            budget.charge(bytes)?;
+            let mut table = Slots::new(capacity, width).ok_or(Stop::Memory)?;
+            self.count(bytes, 0);
+            if let Some(old) = &*shard {
+                old.retired.store(true, Relaxed);
+                table.copy_from(old, mask, |_| true);
+            }
+            *shard = Some(Arc::new(table));
+        }
+        Ok(())
+    }
+
+    /// Moves the one-word keys to a direct table, if this shard of them shows that it is smaller.
+    fn go_direct(&self, sample: &Slots, mask: u64, budget: &Budget) -> Option<()> {
+        let cell_of = |last: u64| cell_for((last & !FILLED) >> mask.count_ones());
+        let small = || sample.last_words().filter(|&last| cell_of(last) != HASHED);
+        // Other threads wait here once their tables are retired.
+        let mut kept = lock(&self.direct);
+        let cubes = small().map(|last| Cube::of(last & mask));
+        let cube = cubes.chain(kept.as_ref().map(|old| old.cube)).reduce(Cube::join)?;
+        let entries = SHARDS * small().count() + kept.as_ref().map_or(0, |old| old.filled());
+        let mut freed = kept.as_ref().map_or(0, |old| old.cells().len());
+        let bytes = cube.volume().filter(|&cells| freed < cells && cells <= SPARSEST * entries)?;
+        let table = Direct::new(cube)?;
+        budget.charge(bytes).ok()?;
+        if let Some(old) = kept.take() {
+            old.retired.store(true, Relaxed);
+            table.copy_from(&old);
+        }
+        for index in 0..SHARDS {
+            let mut shard = self.shard(index);
+            let Some(old) = shard.take() else { continue };
+            old.retired.store(true, Relaxed);
+            let stays = |last: u64| {
+                let Some(cell) = table.cell(last & mask) else { return true };
+                if cell.load(Relaxed) == 0 {
+                    cell.store(cell_of(last), Relaxed);
+                }
+                cell.load(Relaxed) == HASHED
+            };
+            let left = old.last_words().filter(|&last| stays(last)).count();
+            let capacity = (2 * left + 4).next_power_of_two().min(old.capacity());
+            freed += 8 * old.capacity();
+            *shard = Slots::new(capacity, 1).map(|mut rest| {
+                rest.copy_from(&old, mask, stays);
+                freed -= 8 * capacity;
+                Arc::new(rest)
+            });
+        }
+        // The budget is this question's, and may not have paid for all that is freed.
+        budget.refund(freed.min(bytes));
+        self.count(bytes, freed);
+        self.weighed.store(0, Relaxed);
+        *kept = Some(Arc::new(table));
+        Some(())
+    }
 }
 
 /// The index and the size of the least slot width that holds `words`.
@@ -182,208 +276,35 @@ fn width_for(words: usize) -> (usize, usize) {
 }
 
 /// The bits of a slot's last word that are left for the key.
-const fn key_mask<V: Value>() -> u64 {
+pub(super) const fn key_mask<V: Value>() -> u64 {
     (1 << (63 - V::BITS)) - 1
 }
 
 /// The value in a slot's last word.
 #[inline(always)]
-fn value_in<V: Value>(last_word: u64) -> V::Known {
+pub(super) fn value_in<V: Value>(last_word: u64) -> V::Known {
     V::decode((last_word & !FILLED) >> (63 - V::BITS))
 }
 
 #[inline(always)]
-fn value_bits<V: Value>(value: V::Known) -> u64 {
+pub(super) fn value_bits<V: Value>(value: V::Known) -> u64 {
     V::encode(value) << (63 - V::BITS)
 }
 
-impl<'a> MemoView<'a> {
-    pub fn new(memos: &'a Memos, kind: &Kind) -> Self {
-        Self { memo: &memos.0[kind.index()], tables: Vec::new(), dense: memos.dense(kind) }
-    }
-
-    pub fn is_tangled(&self) -> bool {
-        self.memo.is_tangled.load(Relaxed)
-    }
-
-    pub fn set_tangled(&self) {
-        self.memo.is_tangled.store(true, Relaxed);
-    }
-
-    /// Whether the dense table has a cell for the position.
-    #[inline(always)]
-    pub fn has_cell<R: Rules>(&self, rules: &R, position: &R::Position) -> bool {
-        self.dense.as_ref().is_some_and(|table| {
-            rules.coordinates(position).is_some_and(|at| table.space.cell(at.as_ref()).is_some())
-        })
-    }
-
-    /// Readies the cache for a [`MemoView::recall`] that is soon to come.
-    #[inline(always)]
-    pub fn prefetch<V: Value>(&self, key: &[u64]) {
-        Self::locate(
-            key,
-            key_mask::<V>(),
-            #[inline(always)]
-            |index, key| self.current(index).map(|table| table.prefetch(key)),
-        );
-    }
-
-    #[inline(always)]
-    pub fn recall<V: Value, R: Rules>(
-        &mut self,
-        rules: &R,
-        position: &R::Position,
-    ) -> Option<V::Known> {
-        if !rules.worth_keeping(position) {
-            return None;
+/// Calls `visit` with the key's table and padded form. The common widths are constants there.
+#[inline(always)]
+pub(super) fn locate<T>(key: &[u64], mask: u64, mut visit: impl FnMut(usize, Padded) -> T) -> T {
+    let hash = hash_unpadded(key);
+    let table = |width_index: usize| width_index * SHARDS + (hash >> 57) as usize % SHARDS;
+    match *key {
+        [a] | [a, 0] if a <= mask => visit(table(0), Padded { head: &[], last: a, width: 1, hash }),
+        [a] => visit(table(1), Padded { head: &[a], last: 0, width: 2, hash }),
+        [a, b] if b <= mask => visit(table(1), Padded { head: &[a], last: b, width: 2, hash }),
+        _ => {
+            let (&last, head) = key.split_last().expect("a key has a word");
+            let (index, width) = width_for(key.len() + usize::from(last > mask));
+            let (head, last) = if key.len() == width { (head, last) } else { (key, 0) };
+            visit(table(index), Padded { head, last, width, hash })
         }
-        if let Some(table) = &self.dense
-            && let Some(at) = rules.coordinates(position)
-            && let Some(code) = table.get(at.as_ref())
-        {
-            return Some(V::from_cell(code));
-        }
-        let value = self.get::<V>(rules.key(position).as_ref())?;
-        self.put_in_table::<V, R>(rules, position, value);
-        Some(value)
-    }
-
-    #[inline(always)]
-    pub fn remember<V: Value, R: Rules>(
-        &mut self,
-        rules: &R,
-        position: &R::Position,
-        value: V::Known,
-        budget: &Budget,
-    ) -> Result<()> {
-        if !rules.worth_keeping(position) || self.put_in_table::<V, R>(rules, position, value) {
-            return Ok(());
-        }
-        self.insert::<V>(rules.key(position).as_ref(), value, budget)
-    }
-
-    #[inline(always)]
-    fn put_in_table<V: Value, R: Rules>(
-        &self,
-        rules: &R,
-        position: &R::Position,
-        value: V::Known,
-    ) -> bool {
-        let Some(table) = &self.dense else { return false };
-        let entry = rules.coordinates(position).zip(V::to_cell(value));
-        entry.is_some_and(|(at, code)| table.put(at.as_ref(), code))
-    }
-
-    /// Calls `visit` with the key's table and padded form. The common widths are constants there.
-    #[inline(always)]
-    fn locate<T>(key: &[u64], mask: u64, mut visit: impl FnMut(usize, Padded) -> T) -> T {
-        let hash = hash_unpadded(key);
-        let table = |width_index: usize| width_index * SHARDS + (hash >> 57) as usize % SHARDS;
-        match *key {
-            [a] | [a, 0] if a <= mask => {
-                visit(table(0), Padded { head: &[], last: a, width: 1, hash })
-            }
-            [a] => visit(table(1), Padded { head: &[a], last: 0, width: 2, hash }),
-            [a, b] if b <= mask => visit(table(1), Padded { head: &[a], last: b, width: 2, hash }),
-            _ => {
-                let (&last, head) = key.split_last().expect("a key has a word");
-                let (index, width) = width_for(key.len() + usize::from(last > mask));
-                let (head, last) = if key.len() == width { (head, last) } else { (key, 0) };
-                visit(table(index), Padded { head, last, width, hash })
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn current(&self, index: usize) -> Option<&Slots> {
-        self.tables.get(index)?.as_deref().filter(|table| !table.retired.load(Relaxed))
-    }
-
-    #[cold]
-    fn refresh(&mut self, index: usize) -> Option<&Slots> {
-        if self.tables.len() <= index {
-            self.tables.resize((index + 1).next_multiple_of(SHARDS), None);
-        }
-        self.tables[index] = self.memo.shard(index).clone();
-        self.tables[index].as_deref()
-    }
-
-    /// Inlines only the commonest keys, since every search has several copies of this.
-    #[inline(always)]
-    fn get<V: Value>(&mut self, key: &[u64]) -> Option<V::Known> {
-        let last = match *key {
-            [a] => self.find(&[a], key_mask::<V>()),
-            [a, b] if b <= key_mask::<V>() => self.find(&[a, b], key_mask::<V>()),
-            _ => self.find_long(key, key_mask::<V>()),
-        }?;
-        Some(value_in::<V>(last))
-    }
-
-    #[inline(never)]
-    fn find_long(&mut self, key: &[u64], mask: u64) -> Option<u64> {
-        self.find(key, mask)
-    }
-
-    #[inline(always)]
-    fn find(&mut self, key: &[u64], mask: u64) -> Option<u64> {
-        Self::locate(
-            key,
-            mask,
-            #[inline(always)]
-            |index, key| {
-                match self.current(index) {
-                    Some(table) => table,
-                    None => self.refresh(index)?,
-                }
-                .find(key, mask)
-            },
-        )
-    }
-
-    #[inline]
-    pub fn insert<V: Value>(
-        &mut self,
-        key: &[u64],
-        value: V::Known,
-        budget: &Budget,
-    ) -> Result<()> {
-        let (value, mask) = (value_bits::<V>(value), key_mask::<V>());
-        let merge = |old, new| value_bits::<V>(V::merge(value_in::<V>(old), value_in::<V>(new)));
-        Self::locate(
-            key,
-            mask,
-            #[inline(always)]
-            |index, key| {
-                while !self.current(index).is_some_and(|table| table.insert(key, mask, value, merge)) {
-                    self.grow(index, key.width, mask, budget)?;
-                }
-                Ok(())
-            },
-        )
-    }
-
-    /// Doubles a shard's table, unless it is no longer the one that was found full.
-    #[cold]
-    fn grow(&mut self, index: usize, width: usize, mask: u64, budget: &Budget) -> Result<()> {
-        let memo = self.memo;
-        let mut shard = memo.shard(index);
-        if shard.is_none() || self.current(index).is_some() {
-            let before = shard.as_ref().map_or(0, |table| table.capacity());
-            let capacity = (2 * before).max(4);
-            let bytes = (capacity - before) * width * 8;
-            budget.charge(bytes)?;
-            let mut table = Slots::new(capacity, width).ok_or(Stop::Memory)?;
-            memo.bytes.fetch_add(bytes, Relaxed);
-            HELD_BY_ALL.fetch_add(bytes, Relaxed);
-            if let Some(old) = &*shard {
-                old.retired.store(true, Relaxed);
-                table.copy_from(old, mask);
-            }
-            *shard = Some(Arc::new(table));
-        }
-        drop(shard);
-        self.refresh(index);
-        Ok(())
     }
 }

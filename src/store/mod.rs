@@ -6,9 +6,11 @@ mod cell;
 mod copy;
 mod demand;
 mod dense;
+mod direct;
 mod grid;
 mod memo;
 mod slots;
+mod view;
 
 pub use bits::{Unpacker, bits_at, set_bits};
 pub use buffer::{Buffer, Cells, fill_runs, share};
@@ -16,4 +18,5 @@ pub use cell::{Cell, IMPOSSIBLE, Width};
 pub use demand::Demand;
 pub use dense::Dense;
 pub use grid::{Column, Grid, Lane, Run, Values};
-pub use memo::{MemoView, Memos, Query, bytes_held_by_all};
+pub use memo::{Memos, Query, bytes_held_by_all};
+pub use view::MemoView;

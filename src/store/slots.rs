@@ -87,21 +87,27 @@ impl Slots {
         None
     }
 
-    /// Starts to bring the key's slot into the cache.
+    /// Where the search for the key begins.
     #[inline(always)]
-    pub fn prefetch(&self, key: Padded) {
-        let _slot = self.slot(key.hash, 0, key.width).as_ptr();
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch changes nothing, and every x86-64 processor has the instruction.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch(_slot.cast(), std::arch::x86_64::_MM_HINT_T0);
-        }
+    pub fn home(&self, key: Padded) -> &AtomicU64 {
+        &self.slot(key.hash, 0, key.width)[0]
+    }
+
+    /// The entries of a table whose slots are one word.
+    pub fn last_words(&self) -> impl Iterator<Item = u64> {
+        self.words.iter().map(|word| word.load(Relaxed)).filter(|last| last & FILLED != 0)
     }
 
     /// Adds the key, or gives it the value that `merge` makes of its slot's last word. False if the
     /// table must grow first.
     #[inline(always)]
-    pub fn insert(&self, key: Padded, key_mask: u64, value: u64, merge: fn(u64, u64) -> u64) -> bool {
+    pub fn insert(
+        &self,
+        key: Padded,
+        key_mask: u64,
+        value: u64,
+        merge: fn(u64, u64) -> u64,
+    ) -> bool {
         for probe in 0..MAX_PROBES {
             let slot = self.slot(key.hash, probe, key.width);
             let last = &slot[key.width - 1];
@@ -132,13 +138,13 @@ impl Slots {
         false
     }
 
-    /// Takes over the entries of a smaller table.
-    pub fn copy_from(&mut self, old: &Self, key_mask: u64) {
+    /// Takes over the entries whose last words pass `keeps`, as far as there is room.
+    pub fn copy_from(&mut self, old: &Self, key_mask: u64, keeps: impl Fn(u64) -> bool) {
         let width = self.words.len() / self.capacity;
         let mut key = vec![0; width];
         for slot in old.words.chunks_exact(width) {
             let last = slot[width - 1].load(Acquire);
-            if last & FILLED == 0 {
+            if last & FILLED == 0 || !keeps(last) || *self.filled.0.get_mut() == self.capacity {
                 continue;
             }
             key.iter_mut().zip(slot).for_each(|(word, from)| *word = from.load(Relaxed));
