@@ -142,8 +142,7 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
     }
 
     fn beside(&self, bounds: &Bounds, yields: &[usize]) -> Box<dyn Beside> {
-        let analysis = self.analysis.get_or_init(|| Analysis::new(&self.rules.program));
-        Box::new(Compiled::<W>::new(analysis.residual(bounds, yields)))
+        Box::new(Compiled::<W>::new(self.rules.analysis().residual(bounds, yields)))
     }
 
     fn solvers<'a>(
