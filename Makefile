@@ -53,11 +53,11 @@ lint: $(BUILT) $(VENV)/.has-lint
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest winlose._core
 
-lab: $(BUILT) $(VENV)/.has-notebook
+lab: $(BUILT) $(VENV)/.has-notebook $(VENV)/.has-notebooks
 	$(BIN)/jupyter lab notebooks
 
 # Timings and progress bars would change the files on every run.
-notebooks: $(BUILT) $(VENV)/.has-notebook
+notebooks: $(BUILT) $(VENV)/.has-notebook $(VENV)/.has-notebooks
 	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --to notebook --execute --inplace --coalesce-streams \
 		--ExecutePreprocessor.record_timing=False --ExecutePreprocessor.store_widget_state=False \
 		notebooks/*.ipynb

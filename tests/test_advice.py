@@ -43,7 +43,7 @@ def test_a_list_is_frozen_all_the_way_down(given, value):
 
 
 def test_a_yielded_grid_is_frozen_by_rows():
-    [mend] = advice(r"write (tuple\(.*\))", wl.game(lambda rows: [[[1], [2]]]).wins, ())
+    [mend] = advice(r"write (tuple\(.*?\)), or", wl.game(lambda rows: [[[1], [2]]]).wins, ())
     assert eval(mend.replace("...", "[[1], [2]]")) == ((1,), (2,))
 
 
@@ -66,9 +66,16 @@ def filling(first="", yielded="after"):
 @pytest.mark.parametrize(("shape", "wins"), [((3, 3), True), ((4,), False), ((1, 3, 1), True)])
 def test_an_array_that_was_meant_as_one_board(shape, wins):
     board = np.zeros(shape, int)
-    pattern = r"array .* taken as \d positions.* ask about (.*); .* with (.*), and yield (.*) for"
-    asked, first, yielded = advice(pattern, filling().wins, board)
-    assert filling(first, yielded).wins(eval(asked, {"board": board})) is wins
+    pattern = r"array .* taken as \d positions.* key=(.*), and it"
+    [key] = advice(pattern, filling().wins, board)
+    assert filling().using(key=eval(key)).wins(board) is wins
+
+
+@pytest.mark.parametrize("board", [[1, 2], [[1], [2]], {1, 2}, np.zeros(2)])
+def test_a_key_is_advised_for_a_board_that_is_not_hashable(board):
+    game = wl.game(lambda board: wl.WIN if len(board) == 2 else wl.LOSS)
+    [key] = advice("key=(.*), and it", game.wins, board)
+    assert game.using(key=eval(key)).wins(board) is True
 
 
 def test_a_rule_that_makes_an_array_of_one_integer_is_warned():

@@ -257,3 +257,13 @@ def test_reloading_keeps_the_magics_and_names_complete(shell):
     run(shell, "%unload_ext winlose")
     assert shell.find_line_magic("solve") is None
     assert run(shell, "%load_ext winlose\n%solve nim 1")[0].success
+
+
+def test_a_game_of_lists_with_a_key(shell):
+    _, text = run(shell, "%%game pop(row) key=tuple\nif len(row):\n    yield row[1:]")
+    assert "give one: %solve pop ..." in text
+    assert "wins, by moving to [2, 3]" in run(shell, "%solve pop [1, 2, 3]")[1]
+    run(shell, "import numpy as np, winlose as wl\npop = pop.using(key=len)")
+    assert "loses" in run(shell, "%solve pop np.arange(0)")[1]
+    result, _ = run(shell, "%solve pop wl.Each([[], [1]])")
+    assert result.result.tolist() == [False, True]

@@ -8,6 +8,7 @@ True
 from . import _core, games, strategies
 from ._game import Game, game
 from ._laws.guess.law import Guess
+from ._model.each import Each
 from ._model.errors import LimitError, Undecided
 from ._model.outcome import DRAW, LOSS, WIN, Outcome
 from ._model.period import Period
@@ -19,6 +20,7 @@ __all__ = [
     "DRAW",
     "LOSS",
     "WIN",
+    "Each",
     "Game",
     "Guess",
     "LimitError",

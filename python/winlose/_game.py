@@ -44,7 +44,7 @@ class Game(Facade):
     A coordinate of a question is a value, a `range` or a NumPy integer array. Each range adds an
     axis, and arrays broadcast together. With `masked=True` the answer is a masked array, masked
     where a position is impossible or undecided; without it such a position raises. Given a Dask
-    array, the answer is a Dask array.
+    array, the answer is a Dask array. `Each(positions)` is one axis of whole positions.
 
     >>> from winlose.games import euclid
     >>> euclid.wins(range(1, 4), range(1, 6)).astype(int)
@@ -218,6 +218,16 @@ class Game(Facade):
         [(18, 7), (11, 7), (4, 7)]
         """
         return self._solver.rule.moves(self._solver.positions.one(position, "moves"))
+
+    @entry_point
+    def positions(self, *position: object) -> list[Any]:
+        """All the positions that can be reached: this one first, and then the nearest first.
+
+        >>> from winlose.games import euclid
+        >>> euclid.positions(5, 2)
+        [(5, 2), (3, 2), (1, 2), (1, 1), (1, 0), (0, 1)]
+        """
+        return self._solver.reachable(self._solver.positions.one(position, "positions"))
 
     @entry_point
     def winning_moves(self, *position: object) -> list[Any]:

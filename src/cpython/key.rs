@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use num_bigint::BigInt;
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFrozenSet, PyInt, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PyInt, PyString, PyTuple};
 
 use crate::budget::Budget;
 use crate::key::{FIRST_FREE_TAG, Key, KeyWriter, int_code, leading_int};
@@ -185,6 +185,11 @@ impl Encoder<'_, '_> {
             key.tag(TEXT);
             key.int(text.len() as i64);
             text.bytes().for_each(|byte| key.bits(byte.into(), 8));
+        } else if let Ok(bytes) = value.cast_exact::<PyBytes>() {
+            // A negative length tells them from text.
+            key.tag(TEXT);
+            key.int(!(bytes.as_bytes().len() as i64));
+            bytes.as_bytes().iter().for_each(|&byte| key.bits(byte.into(), 8));
         } else if let Ok(set) = value.cast_exact::<PyFrozenSet>() {
             self.set(&mut key, set, depth)?;
         } else if let Ok(truth) = value.cast_exact::<PyBool>() {

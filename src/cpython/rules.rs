@@ -23,6 +23,8 @@ pub struct Reader<'py> {
     rule: Bound<'py, PyAny>,
     valid: Option<Bound<'py, PyAny>>,
     bound: Option<Bound<'py, PyAny>>,
+    /// Under the option `key`: gives what the memo knows a checked position by.
+    key: Option<Bound<'py, PyAny>>,
     /// A position is the one coordinate itself.
     bare: bool,
     /// The length of every position, if they are tuples of one length.
@@ -82,12 +84,18 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         object: &Bound<'py, PyAny>,
         checked: bool,
     ) -> std::result::Result<PositionKey, Unfit> {
-        let Reader { bare, length, least_length, .. } = *self.reader;
+        let Reader { bare, length, least_length, ref key, .. } = *self.reader;
+        let encoder = Encoder { numbered: &self.numbered, budget: self.budget, checked };
+        match key {
+            Some(key) if checked => return encoder.key(&key.call1((object,))?, None),
+            Some(_) => return Err(Unfit::Unchecked),
+            None => {}
+        }
         let is_long_enough = |tuple: &Bound<PyTuple>| tuple.len() >= least_length;
         if !bare && length.is_none() && !object.cast_exact().is_ok_and(is_long_enough) {
             return Err(Unfit::Unchecked);
         }
-        Encoder { numbered: &self.numbered, budget: self.budget, checked }.key(object, length)
+        encoder.key(object, length)
     }
 
     /// A position that the Python side has checked.
@@ -144,14 +152,14 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         &self,
         role: &str,
         test: &Option<Bound<'py, PyAny>>,
-        position: &Position<'py>,
+        position: &Bound<'py, PyAny>,
     ) -> Result<bool> {
         let Some(test) = test else { return Ok(true) };
-        let verdict = self.call(role, test, &position.object)?;
+        let verdict = self.call(role, test, position)?;
         if verdict.is_none() {
-            self.reader.object.call_method1("no_verdict", (role, &position.object))?;
+            self.reader.object.call_method1("no_verdict", (role, position))?;
         }
-        verdict.is_truthy().map_err(|error| self.blame(error, role, &position.object))
+        verdict.is_truthy().map_err(|error| self.blame(error, role, position))
     }
 
     #[inline(always)]
@@ -160,8 +168,12 @@ impl<'a, 'py> Interpreted<'a, 'py> {
     }
 
     #[inline(always)]
-    fn move_if_valid(&self, next: Position<'py>) -> Result<Option<Step<Position<'py>>>> {
-        Ok(self.passes("valid", &self.reader.valid, &next)?.then_some(Step::Move(next)))
+    fn is_valid(&self, position: &Bound<'py, PyAny>) -> Result<bool> {
+        self.passes("valid", &self.reader.valid, position)
+    }
+
+    fn are_valid(&self, parts: &Bound<'py, PyTuple>) -> Result<bool> {
+        parts.iter().try_fold(true, |so_far, part| Ok(so_far && self.is_valid(&part)?))
     }
 
     /// The step for what was yielded, unless `valid` drops it. Boxed, so that the usual step need
@@ -176,7 +188,7 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         let key =
             if self.is_sum(&object) { Err(Unfit::Unchecked) } else { self.encode(&object, false) };
         Ok(Box::new(match key {
-            Ok(key) => self.move_if_valid(Position { object, key })?,
+            Ok(key) => self.is_valid(&object)?.then_some(Step::Move(Position { object, key })),
             Err(Unfit::Stop(stop)) => return Err(stop),
             Err(Unfit::Unchecked) => self.unusual(from, iterator, object)?,
         }))
@@ -194,27 +206,21 @@ impl<'a, 'py> Interpreted<'a, 'py> {
             Ok(sum.getattr(parts_attribute(sum.py()))?.cast_into()?)
         };
         let plain = |object| self.encode(&object, false).ok().map(|key| Position { object, key });
-        let mut parts = None;
         if self.is_sum(&yielded) {
-            parts = parts_of(&yielded)?.iter().map(plain).collect::<Option<Vec<_>>>();
-        }
-        let parts = match parts {
-            Some(parts) => parts,
-            None => {
-                let tidy =
-                    self.reader.object.call_method1("tidy", (&from.object, iterator, yielded))?;
-                if !self.is_sum(&tidy) {
-                    return self.move_if_valid(self.checked(tidy)?);
-                }
-                parts_of(&tidy)?.iter().map(|part| self.checked(part)).collect::<Result<_>>()?
-            }
-        };
-        for part in &parts {
-            if !self.passes("valid", &self.reader.valid, part)? {
-                return Ok(None);
+            let parts = parts_of(&yielded)?;
+            if let Some(plain) = parts.iter().map(plain).collect() {
+                return Ok(self.are_valid(&parts)?.then_some(Step::Split(plain)));
             }
         }
-        Ok(Some(Step::Split(parts)))
+        let name = pyo3::intern!(yielded.py(), "tidy");
+        let tidy = self.reader.object.call_method1(name, (&from.object, iterator, yielded))?;
+        // `valid` comes first, since the option `key` need not take an impossible position.
+        if !self.is_sum(&tidy) {
+            return self.is_valid(&tidy)?.then(|| self.checked(tidy).map(Step::Move)).transpose();
+        }
+        let parts = parts_of(&tidy)?;
+        let checked = || parts.iter().map(|part| self.checked(part)).collect::<Result<_>>();
+        self.are_valid(&parts)?.then(|| checked().map(Step::Split)).transpose()
     }
 }
 
@@ -234,7 +240,7 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
     }
 
     fn moves(&self, position: &Position<'py>) -> Result<Moves<'py>> {
-        if !self.passes("bound", &self.reader.bound, position)? {
+        if !self.passes("bound", &self.reader.bound, &position.object)? {
             return Ok(Moves::Beyond);
         }
         let given = self.open(&position.object)?;
@@ -275,9 +281,10 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
                 Err(error) => return Err(self.blame(error, "the rule", &from.object)),
             };
             *has_yielded = true;
-            let Reader { bare, length, ref valid, .. } = *self.reader;
+            let Reader { bare, length, ref valid, ref key, .. } = *self.reader;
             if (bare || length.is_some())
                 && valid.is_none()
+                && key.is_none()
                 && let Some(key) = key_of_ints(&object, length)
             {
                 return Ok(Step::Move(Position { object, key }));

@@ -4,11 +4,14 @@ import dis
 import inspect
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from winlose._model.cells import Cells, is_axis, mend_for_packed
 from winlose._model.place import warn
+from winlose._model.position import OR_A_KEY, key_for
 from winlose._model.text import brief, count
 from winlose._rule.options import Options
 from winlose._rule.rule import Rule
@@ -34,6 +37,7 @@ _CALLS = {
     ),
     "best_move(...)": "move strategy optimal_move winning_move next_move get_move bestmove hint",
     "winning_moves(...)": "best_moves optimal_moves good_moves",
+    "positions(...)": "reachable states all_positions all_states reachable_positions",
     "line(...)": "pv principal_variation best_line optimal_play playout",
     "plot(...)": "show draw heatmap visualize visualise",
     "guess(...)": "formula law pattern conjecture",
@@ -96,7 +100,10 @@ def _is_keyword(parameter: inspect.Parameter | None) -> bool:
 def for_packed_range(positions: Positions, given: Sequence[object]) -> str | None:
     """A range inside a tuple is a part of one position, which the rule has failed on."""
     for place, value in enumerate(given):
-        if type(value) is tuple and any(map(is_axis, value)) and not positions.has_start:
+        is_packed = type(value) is tuple and any(
+            isinstance(item, range) if positions.has_key else is_axis(item) for item in value
+        )
+        if is_packed and not positions.has_start:
             names = positions.signature.first_names(len(given))
             return (
                 f"coordinate {names[place]} is the one value {brief(value)}, as a range inside a "
@@ -106,10 +113,20 @@ def for_packed_range(positions: Positions, given: Sequence[object]) -> str | Non
 
 
 def for_arrays(positions: Positions, given: Sequence[object]) -> Iterator[str]:
-    """The rule has failed on an integer, where it may have expected the whole array."""
+    """The rule has failed on an integer, where it may have expected the whole array.
+
+    Or, under a key, the other way round.
+    """
     for name, value in zip(positions.signature.first_names(len(given)), given, strict=True):
-        if isinstance(value, np.ndarray) and value.ndim:
-            yield _taken_as_many(name, value.size, value.ndim)
+        if not isinstance(value, np.ndarray) or not value.ndim:
+            continue
+        if not positions.has_key:
+            yield _taken_as_many(name, value)
+        elif value.ndim == 1:
+            yield (
+                f"with key=..., the array given as {name} is one value; for many positions write "
+                "a range, or wl.Each(...)"
+            )
 
 
 def warn_of_boards(rule: Rule, cells: Cells) -> None:
@@ -121,13 +138,11 @@ def warn_of_boards(rule: Rule, cells: Cells) -> None:
     boards = [name for call, name in itertools.pairwise(loaded) if call in tuple(_MAKE_ARRAYS)]
     for name, value in zip(rule.signature.names, cells.values, strict=False):
         if isinstance(value, np.ndarray) and name in boards:
-            warn(_taken_as_many(name, value.size, value.ndim))
+            warn(_taken_as_many(name, value))
 
 
-def _taken_as_many(name: str, size: int, dimensions: int) -> str:
-    frozen = "tuple(map(tuple, {}))" if dimensions == 2 else "tuple({}.flat)"
+def _taken_as_many(name: str, array: NDArray[Any]) -> str:
     return (
-        f"the array given as {name} was taken as {count(size, 'position')}, each with one of its "
-        f"integers. If it is one board, ask about {frozen.format(name)}; let the rule begin with "
-        f"{name} = np.array({name}), and yield {frozen.format('after')} for each next board `after`"
+        f"the array given as {name} was taken as {count(array.size, 'position')}, each with one of "
+        f"its integers. If it is one board, {OR_A_KEY.format(key_for(array))}"
     )

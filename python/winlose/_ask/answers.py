@@ -17,7 +17,7 @@ from .chooser import Chooser
 from .positions import Positions
 from .sums import Asker, undecided
 
-#: Positions of `start` listed at a time. Each list is planned by itself, so long ones save work.
+#: Positions listed at a time. Each list is planned by itself, so long ones save work.
 _CHUNK = 1 << 18
 
 
@@ -74,7 +74,7 @@ class Answers:
         """False if there are sums that the methods do not take."""
         chooser, job = self._chooser, self._job
         try:
-            if cells.shape and chooser.rule.options.start is None:
+            if cells.shape and cells.is_plain and chooser.rule.options.start is None:
                 batch = Spanned(cells, chooser.rule)
                 if cells.count:
                     chooser.fill(batch, table, job)

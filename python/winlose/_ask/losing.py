@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from winlose._methods.batch import Spanned
 from winlose._methods.job import Job
 from winlose._methods.stops import Declined
-from winlose._model.cells import Cells, is_axis
+from winlose._model.cells import Cells, EachCells, is_axis
 from winlose._model.errors import LimitError
 from winlose._model.outcome import Outcome
 from winlose._model.question import OUTCOME
-from winlose._model.table import UNDECIDED
-from winlose._model.text import size
+from winlose._model.table import UNDECIDED, Table
+from winlose._model.text import brief, size
 
 from .answers import Answers
 from .chooser import Chooser
@@ -30,6 +30,8 @@ def losing_cells(
     cells: Cells, chooser: Chooser, positions: Positions, job: Job
 ) -> NDArray[np.int64]:
     """A row of coordinates for each."""
+    if isinstance(cells, EachCells):
+        return _among_each(cells, chooser, positions, job)
     axes = cells.with_values([value for value in cells.values if is_axis(value)])
     if not cells.count:
         return np.empty((0, len(axes.values)), np.int64)
@@ -41,7 +43,7 @@ def losing_cells(
             "outcome(...) == wl.LOSS instead"
         )
     found = None
-    if cells.has_ranges and not positions.has_start:
+    if cells.has_ranges and cells.is_plain and not positions.has_start:
         job.cells = cells.count
         with contextlib.suppress(Declined):
             found = chooser.losing(Spanned(cells, chooser.rule), job)
@@ -58,16 +60,40 @@ def _by_pieces(
     answers, found = Answers(OUTCOME, chooser, positions, job), []
     first = total = 0
     for piece in cells.pieces(max(min(_PIECE, job.memory // 32), 1)):
-        table = answers.table(piece, masked=True)
-        if table.gaps.max() == UNDECIDED:
-            position = positions.of_cell(piece.at(int(table.gaps.argmax())))
-            raise undecided(OUTCOME.noun, position, can_mask=False)
-        is_lost = table.values == Outcome.LOSS.value
+        is_lost = _is_lost(answers.table(piece, masked=True), piece, positions)
         total += int(np.count_nonzero(is_lost))
         _require_room(total, axes, job)
         found.append(np.flatnonzero(is_lost) + first)
         first, job.reserved = first + piece.count, 8 * total
     return np.concatenate(found)
+
+
+def _is_lost(table: Table, cells: Cells, positions: Positions) -> NDArray[np.bool_]:
+    if table.gaps.max(initial=0) == UNDECIDED:
+        position = positions.of_cell(cells.at(int(table.gaps.argmax())))
+        raise undecided(OUTCOME.noun, position, can_mask=False)
+    return np.asarray(table.values == Outcome.LOSS.value)
+
+
+def _among_each(
+    cells: EachCells, chooser: Chooser, positions: Positions, job: Job
+) -> NDArray[np.int64]:
+    """A row for each losing position, if they are all as many integers."""
+    signature = positions.signature
+    width = len(signature.completed(cells.at(0))) if cells.count else len(signature.names)
+    for row in map(signature.completed, cells):
+        job.report()
+        if len(row) != width or not all(isinstance(n, int) and abs(n) < 2**63 for n in row):
+            raise ValueError(
+                f"losing gives rows of int64, which cannot hold {brief(signature.position(row))}; "
+                "write [p for p, o in zip(each, game.outcome(each)) if o == wl.LOSS]"
+            )
+    table = Answers(OUTCOME, chooser, positions, job).table(cells, masked=True)
+    lost = np.flatnonzero(_is_lost(table, cells, positions))
+    rows = np.empty((len(lost), width), np.int64)
+    for number, cell in enumerate(lost):
+        rows[number] = signature.completed(cells.at(cell))
+    return rows
 
 
 def _require_room(count: int, axes: Cells, job: Job) -> None:

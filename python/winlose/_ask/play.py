@@ -2,16 +2,14 @@
 
 import contextlib
 import math
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from winlose import _core
 from winlose._methods.stops import Declined
 from winlose._model.errors import LimitError
-from winlose._model.position import Position
+from winlose._model.position import Position, footprint
 from winlose._model.question import BOUNDS, REMOTENESS, THREAT
-from winlose._model.sum import Sum
 from winlose._model.text import brief, size
 
 from .sums import Asker, undecided
@@ -30,11 +28,6 @@ class Bounds(NamedTuple):
     best: int
     #: A loop was met, so that the first winning move may lead round in circles.
     has_loop: bool = False
-
-
-def footprint(value: object) -> int:
-    inside = sum(map(footprint, value)) if isinstance(value, tuple | Sum) else 0
-    return sys.getsizeof(value) + inside + (32 * len(value) if isinstance(value, frozenset) else 0)
 
 
 class Player(Asker):
@@ -98,7 +91,7 @@ class Player(Asker):
 
     def _play_out(self, position: Position, fastest: bool) -> Iterator[Position]:
         drawn = self.bounds(position).best == 0
-        seen, key_of = set(), self.rule.watch.objects.keys()
+        seen, key_of = set(), self.rule.namer()
         while position is not END:
             yield position
             if drawn:
@@ -112,7 +105,7 @@ class Player(Asker):
     def _listed(self, positions: Iterator[Position], what: str, instead: str) -> list[Position]:
         listed, taken = [], 0
         for position in positions:
-            taken += footprint(position)
+            taken += 32 + footprint(position)
             self._check_room(taken, what, instead)
             self.job.report()
             listed.append(position)

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from winlose._model.cells import Cells, is_axis, mend_for_packed
+import numpy as np
+
+from winlose._model.cells import Cells, EachCells, is_axis, mend_for_packed, opened, under_key
+from winlose._model.each import Each
 from winlose._model.position import BadValue, Coordinates, Position, plain
 from winlose._model.sum import is_sum, map_parts, parts_of
 from winlose._model.text import brief, count
@@ -20,6 +23,7 @@ class Positions:
         #: What questions take.
         self.signature = Signature(self._start, "start") if self._start else rule.signature
         self.has_start = self._start is not None
+        self.has_key = rule.options.key is not None
         self.takes_tuple = not self._start and rule.domain.takes_tuple
 
     def read(self, given: Sequence[object]) -> Cells | Position:
@@ -34,7 +38,15 @@ class Positions:
 
     def cells(self, given: Sequence[object]) -> Cells:
         signature = self.signature
-        if signature.rest and len(given) == len(signature.names) + 1 and type(given[-1]) is list:
+        if each := [value for value in given if type(value) is Each]:
+            if len(given) > 1:
+                raise TypeError(
+                    "wl.Each(...) stands alone for the position, so put the other coordinates "
+                    f"into it: each of its items is a whole {signature}"
+                )
+            return EachCells(each[0], self._item)
+        is_starred = signature.rest and len(given) == len(signature.names) + 1
+        if is_starred and type(given[-1]) is list and not self.has_key:
             raise TypeError(
                 f"{self._name}{signature} takes its {signature.rest} one by one, not as a list: "
                 f"unpack it with a star, *{brief(given[-1])}"
@@ -60,7 +72,34 @@ class Positions:
                 f"not {brief(given[0])}. For a table, say what its axes mean: "
                 f"{self._name}.using(start=lambda height, width: (width,) * height)"
             )
-        return Cells(signature.first_names(len(given)), given)
+        return Cells(signature.first_names(len(given)), self.as_axes_see(given))
+
+    def as_axes_see(self, given: Sequence[object]) -> tuple[object, ...]:
+        """The coordinates, with any array that is one value marked as such."""
+        if not self.has_key or Each in map(type, given):
+            return tuple(given)
+        return tuple(map(under_key, self.signature.first_names(len(given)), given))
+
+    def _item(self, item: object, place: int) -> Coordinates:
+        """The coordinates that an item of `Each` stands for. A sum is one."""
+        signature = self.signature
+        if is_sum(item):
+            return (item,)
+        # A row of an array, as `losing` gives, unless it could be a board.
+        if isinstance(item, np.ndarray) and item.ndim == 1 and not signature.bare:
+            item = item if self.has_key and signature.fits(1) else tuple(item.tolist())
+        try:
+            value = plain(item, has_key=self.has_key)
+        except BadValue as bad:
+            raise TypeError(f"item {place} of Each, {brief(item)}, is or holds {bad}") from None
+        coordinates = tuple(value) if isinstance(value, tuple) and not signature.bare else (value,)
+        if not signature.fits(len(coordinates)):
+            hint = "; with start=..., Each holds that function's parameters" * self.has_start
+            raise TypeError(
+                f"item {place} of Each, {brief(item)}, has {count(len(coordinates), 'coordinate')},"
+                f" but {self._name}{signature} takes {signature.describe_count()}{hint}"
+            )
+        return coordinates
 
     def _mend_for_table(self, given: Sequence[object]) -> str:
         """For several coordinates with an axis among them, where the game has one."""
@@ -69,6 +108,10 @@ class Positions:
 
     def of_cell(self, coordinates: Coordinates) -> Position:
         """The position, possible or not, that checked coordinates stand for."""
+        if len(coordinates) == 1 and is_sum(coordinates[0]):
+            return map_parts(self._part, coordinates[0])
+        if self.has_key:
+            coordinates = opened(coordinates)
         if self._start is None:
             return self._rule.domain.accept(self.signature.position(coordinates))
         started = call("start", self._start, coordinates)
@@ -77,7 +120,7 @@ class Positions:
     def _whole(self, position: object, origin: str) -> Position:
         signature = self._rule.signature
         try:
-            position = plain(position)
+            position = plain(position, has_key=self.has_key)
         except BadValue as bad:
             raise TypeError(f"{origin} {brief(position)}, which is or holds {bad}") from None
         coordinates = (
@@ -109,6 +152,8 @@ class Positions:
         read = self.read(given)
         if not isinstance(read, Cells):
             return read
+        if isinstance(read, EachCells):
+            raise TypeError(f"{who_takes} one position, not wl.Each(...); loop over them")
         names = self.signature.first_names(len(given))
         name = next(n for n, value in zip(names, read.values, strict=True) if is_axis(value))
         raise TypeError(

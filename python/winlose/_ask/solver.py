@@ -21,6 +21,7 @@ from .chooser import Chooser
 from .losing import losing_cells
 from .play import END, Player
 from .positions import Positions
+from .reach import reachable
 
 
 def _nothing(question: str, coordinates: tuple[object, ...]) -> None:
@@ -133,6 +134,10 @@ class Solver:
     def losing(self, coords: Sequence[object]) -> NDArray[np.int64]:
         with self.job(OUTCOME) as job:
             return losing_cells(self.positions.cells(coords), self.chooser, self.positions, job)
+
+    def reachable(self, position: Position) -> list[Position]:
+        with self.player() as player:
+            return reachable(player, position)
 
     def outcome(self, position: Position) -> Outcome | None:
         """Of a possible position, or None if it is undecided."""

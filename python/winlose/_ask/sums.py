@@ -56,9 +56,10 @@ class Asker:
             total ^= value
         return question.of_grundy(total)
 
-    def moves(self, position: Position) -> Iterator[Position]:
+    def moves(self, position: Position, every: bool = False) -> Iterator[Position]:
         """The next positions, within the limit on their number."""
-        for number, move in enumerate(self.rule.moves(position)):
+        moves = self.rule.every_move(position) if every else self.rule.moves(position)
+        for number, move in enumerate(moves):
             if number >= _core.MAX_MOVES:
                 raise error_for(Reason.MOVES, [position], self.job)
             if number > _FEW_MOVES and number * _MOVE_BYTES > self.job.memory:
@@ -69,7 +70,7 @@ class Asker:
     def known_winning_moves(self, position: Position, most: int | None) -> Iterator[Position]:
         """As `Method.moves_to` the value 0. Raises `Declined` if every move must be tried."""
         if not is_sum(position):
-            return self._chooser.moves_to(position, 0, most, self.job)
+            return self._distinct(self._chooser.moves_to(position, 0, most, self.job))
         total = self.answer(GRUNDY, position)
         if total is None:
             raise Declined("a part is undecided")
@@ -82,7 +83,17 @@ class Asker:
             except Declined:
                 return (move for move in self.moves(part) if self._grundy(move) == target)
 
-        return moves_in_sum(moves_in, position) if total else iter(())
+        return moves_in_sum(moves_in, position, self.rule.key_of) if total else iter(())
+
+    def _distinct(self, moves: Iterator[Position]) -> Iterator[Position]:
+        """A theorem knows nothing of the option `key`."""
+        seen, key_of = set(), self.rule.key_of
+        for move in moves:
+            if key_of:
+                if (key := key_of(move)) in seen:
+                    continue
+                seen.add(key)
+            yield move
 
     def _grundy(self, position: Position) -> int:
         value = self.answer(GRUNDY, position)

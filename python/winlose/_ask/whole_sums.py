@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Hashable
 from typing import Any
 
 from winlose._methods.cpython import CPython
@@ -25,18 +25,30 @@ def ask_whole(chooser: Chooser, question: Question, position: Position, job: Job
     """Answers in a game of its own, whose positions are those of the rule and sums of them."""
     rule = chooser.rule
 
+    #: Under the option `key`, states hold keys, and here is a position for each.
+    known: dict[Hashable, Position] = {}
+
+    def name(part: Position) -> Hashable:
+        if rule.key_of is None:
+            return part
+        known.setdefault(key := rule.key_of(part), part)
+        return key
+
+    def named(held: Hashable) -> Position:
+        return known[held] if rule.key_of else held
+
     def has_move(part: Position) -> bool:
         return rule.is_beyond(part) or next(rule.moves(part), _NONE) is not _NONE
 
     def state(position: Position) -> _State:
         if not is_sum(position):
-            return False, position
+            return False, name(position)
         for part in position:
             chooser.ask(GRUNDY, part, job)  # Raises where a sum has no meaning.
         return joined(Counter(), position)
 
     def joined(others: Counter[Position], move: Position) -> _State:
-        parts = Counter(filter(has_move, parts_of(move)))
+        parts = Counter(map(name, filter(has_move, parts_of(move))))
         return True, frozenset((others + parts).items())
 
     def moves(has_parts: bool, held: Any) -> Generator[_State, None, Outcome | None]:
@@ -44,17 +56,18 @@ def ask_whole(chooser: Chooser, question: Question, position: Position, job: Job
             parts = Counter(dict(held))
             for part in parts:
                 others = parts - Counter([part])
-                yield from (joined(others, move) for move in rule.moves(part))
-        elif has_move(held):
-            yield from map(state, rule.moves(held))
+                yield from (joined(others, move) for move in rule.moves(named(part)))
+        elif has_move(named(held)):
+            yield from map(state, rule.moves(named(held)))
         else:
-            return Outcome(chooser.ask(OUTCOME, held, job) or 0)
+            return Outcome(chooser.ask(OUTCOME, named(held), job) or 0)
         return None
 
     def bound(has_parts: bool, held: Any) -> bool:
-        return not any(map(rule.is_beyond, dict(held) if has_parts else [held]))
+        return not any(map(rule.is_beyond, map(named, dict(held) if has_parts else [held])))
 
-    options = dataclasses.replace(rule.options, valid=None, bound=rule.options.bound and bound)
+    fence = rule.options.bound and bound
+    options = dataclasses.replace(rule.options, valid=None, bound=fence, key=None)
     try:
         whole = CPython(Rule(moves, options, is_watched=False), chooser.kept)
         return whole.ask(question, state(position), job, _NAME)

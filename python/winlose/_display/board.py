@@ -71,8 +71,14 @@ def _coordinates(solver: Solver, position: Position) -> Drawing:
     signature = solver.rule.signature
     values = signature.coordinates(position)
     names = signature.first_names(len(values))
-    if signature.bare and type(position) is tuple and all(type(v) is int for v in position):
-        values, names = position, tuple(f"{names[0]}[{i}]" for i in range(len(position)))
+    if (draw := getattr(position, "_repr_svg_", None)) and isinstance(picture := draw(), str):
+        return _embedded(picture)
+    if (
+        signature.bare
+        and type(position) in (tuple, list)
+        and all(type(v) is int for v in values[0])
+    ):
+        values, names = values[0], tuple(f"{names[0]}[{i}]" for i in range(len(values[0])))
     if not values:
         return svg.line_of_text("nothing left", svg.FAINT)
     rows = [_row(name, value) for name, value in zip(names, values[:_MOST_ROWS], strict=False)]

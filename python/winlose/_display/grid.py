@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from winlose._model.each import Each
 from winlose._model.text import brief
 
 # Beyond this, matplotlib's floats no longer place neighbouring integers reliably.
@@ -35,14 +36,20 @@ class Scale:
 
 
 def varies(value: object) -> bool:
-    return isinstance(value, range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    return isinstance(value, range | Each) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def check(names: Sequence[str], coords: Sequence[Any]) -> None:
     """Refuse what cannot be plotted, before any time goes into solving it."""
+    if each := [value for value in coords if isinstance(value, Each)]:
+        if not each[0]:
+            raise ValueError("nothing to plot: wl.Each(...) is empty")
+        return
     for name, value in zip(names, coords, strict=False):
         if isinstance(value, list):
-            raise TypeError(f"{name} is a list: to plot over it, write a range or numpy.array(...)")
+            raise TypeError(
+                f"{name} is a list: to plot over it, write a range or numpy.array(...)"
+            )
         if varies(value) and not (value if isinstance(value, range) else value.size):
             raise ValueError(f"nothing to plot: {name} is empty ({brief(value)})")
     if not any(varies(value) for value in coords):
@@ -62,6 +69,8 @@ def check(names: Sequence[str], coords: Sequence[Any]) -> None:
 
 def scales(names: Sequence[str], coords: Sequence[Any], shape: tuple[int, ...]) -> list[Scale]:
     """The x axis, then the y axis if there is one, for a table of this shape."""
+    if isinstance(coords[0], Each):
+        return [Scale("index", 0, np.arange(shape[0], dtype=np.float64), slice(None), 0)]
     ranges = [i for i, value in enumerate(coords) if isinstance(value, range)]
     if ranges:
         return [_of_range(names[i], d, coords[i], i) for d, i in enumerate(ranges)]

@@ -27,7 +27,7 @@ def label(position: object) -> str:
 
 def board_label(coordinates: tuple[object, ...]) -> str | None:
     """A position that holds boards, for a font of fixed width, with a line for each row."""
-    boards = [rows_of(value) for value in coordinates[:_LONGEST]]
+    boards = [rows_of(value) or _printed(value) for value in coordinates[:_LONGEST]]
     if not any(boards):
         return None
     words = [
@@ -37,6 +37,13 @@ def board_label(coordinates: tuple[object, ...]) -> str | None:
     if any("\n" in part for part in words):
         return "\n".join(shorten(part) if "\n" not in part else part for part in words)
     return shorten(", ".join(words))
+
+
+def _printed(value: object) -> list[list[str]] | None:
+    """A library's board, which draws itself and prints as a grid."""
+    if not hasattr(value, "_repr_svg_"):
+        return None
+    return rows_of(tuple(tuple(row.split()) for row in str(value).splitlines()))
 
 
 def _lines(rows: list[list[str]]) -> str:

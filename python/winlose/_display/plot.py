@@ -15,6 +15,7 @@ from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from winlose._ask.solver import Solver
+from winlose._model.each import Each
 from winlose._model.outcome import Outcome
 from winlose._model.position import Coordinates
 from winlose._model.question import OUTCOME, WINS, Question
@@ -22,7 +23,7 @@ from winlose._model.table import IMPOSSIBLE, UNDECIDED
 
 from . import grid, style
 from .grid import Scale
-from .labels import compact, game_name, shorten
+from .labels import compact, game_name, label, shorten
 from .raster import Cells, Raster, mostly_mixed
 from .style import Kind
 from .ticks import integer_ticks, logarithmic_ticks
@@ -45,12 +46,15 @@ _PALEST, _DARKEST = 0.1, 0.9
 # Beside near-black losses, the scale stops before dark red.
 _DARKEST_BESIDE_LOSS = 0.63
 _BELOW_LABEL = 38
+#: The letters that fit under a strip, in the names of its positions.
+_LETTERS = 80
 
 
 def plot(solver: Solver, coords: Coordinates, of: Question, ax: Axes | None) -> Axes:
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
     names = solver.positions.signature.first_names(len(coords))
+    coords = solver.positions.as_axes_see(coords)
     grid.check(names, coords)
     values, cells = _ask(solver, coords, of)
     scales = grid.scales(names, coords, cells.shape)
@@ -68,9 +72,19 @@ def plot(solver: Solver, coords: Coordinates, of: Question, ax: Axes | None) -> 
     for axis, scale in zip((ax.xaxis, ax.yaxis), scales, strict=False):
         axis.set_label_text(style.literal(scale.label))
         integer_ticks(axis, scale.centres)
+    if isinstance(coords[0], Each):
+        _name_cells(ax, coords[0])
     ax.set_title(style.literal(_title(game_name(solver), names, coords, scales)))
     style.legend(ax, handles, _BELOW_LABEL)
     return ax
+
+
+def _name_cells(ax: Axes, each: Each) -> None:
+    """By their positions, if those fit."""
+    names = [label(position) for position in each] if len(each) <= _LETTERS else []
+    if names and len(names) * (max(map(len, names)) + 1) <= _LETTERS:
+        ax.set_xticks(range(len(names)), list(map(style.literal, names)))
+        ax.set_xlabel("position")
 
 
 def _ask(solver: Solver, coords: Coordinates, of: Question) -> tuple[NDArray[Any], Cells]:

@@ -2,6 +2,8 @@
 
 from typing import Any, TypeGuard
 
+import numpy as np
+
 from . import svg
 from .svg import Drawing
 
@@ -15,6 +17,10 @@ _EMPTY = {".", " ", "_"}
 
 def rows_of(value: object) -> Rows | None:
     """What stands on each square, or `None` if the value is no board that could be drawn."""
+    if isinstance(value, np.ndarray) and value.size <= _MOST_ROWS * _MOST_COLUMNS:
+        value = value.tolist()
+    if isinstance(value, list):
+        value = tuple(value)
     if isinstance(value, str):
         if _is_name(value) or len(value) > _MOST_ROWS * (_MOST_COLUMNS + 1):
             return None
@@ -53,7 +59,7 @@ def _is_rectangle(value: object) -> TypeGuard[tuple[Any, ...]]:
     return (
         isinstance(value, tuple)
         and len(value) > 1
-        and all(isinstance(row, str | tuple) and len(row) == len(value[0]) for row in value)
+        and all(isinstance(row, str | tuple | list) and len(row) == len(value[0]) for row in value)
     )
 
 

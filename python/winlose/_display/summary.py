@@ -85,7 +85,7 @@ def _questions(solver: Solver) -> list[str]:
     at = ", ".join(names + [f"*{signature.rest}"] * (signature.rest is not None))
     questions = [f".{question}({at})" for question in ("wins", "best_move", "line", "play")]
     axes = len(names) + 2 * (signature.rest is not None)
-    if axes <= 2 and not solver.positions.takes_tuple:
+    if axes <= 2 and not (solver.positions.takes_tuple or solver.positions.has_key):
         ranges = ", ".join(["range(1, 40)"] * axes)
         questions += [f".plot({ranges})", f".guess({ranges})"]
     return [*questions, ".explain()"]

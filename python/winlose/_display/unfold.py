@@ -31,9 +31,9 @@ def unfold(solver: Solver, position: Position, depth: int | None, winning_only: 
         why = "undecided within the bound" if outcome is None else "a draw"
         raise ValueError(f"winning_only needs a winner, but {brief(position)} is {why}")
     nodes = [Node(position, 0)]
-    opened = set()
+    opened, name = set(), solver.rule.key_of or (lambda position: position)
     for node in nodes:
-        if node.position in opened:
+        if name(node.position) in opened:
             node.repeated = True
         elif node.depth == depth:
             node.cut = _has_moves(solver, node.position)
@@ -44,7 +44,7 @@ def unfold(solver: Solver, position: Position, depth: int | None, winning_only: 
             if len(nodes) > MOST_NODES:
                 raise LimitError(_too_large(position, node.depth, winning_only))
             if node.children:
-                opened.add(node.position)
+                opened.add(name(node.position))
     # Solving comes last, so that a tree too large to draw is refused without it.
     for node in nodes:
         node.outcome = solver.outcome(node.position)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from winlose._ask.answers import Answers
 from winlose._ask.solver import Solver
 from winlose._methods.job import Job
-from winlose._model.cells import Cells
+from winlose._model.cells import Cells, EachCells, opened
 from winlose._model.question import Question
+from winlose._model.sum import is_sum
 from winlose._model.table import UNDECIDED, Table
 from winlose._model.text import brief, count
 from winlose._model.verdict import Verdict
@@ -28,7 +29,9 @@ def check(solver: Solver, claim: Function, coords: Sequence[object], question: Q
     if not callable(claim):
         raise TypeError(f"check takes the claim first, a function, not {brief(claim)}")
     cells, signature = solver.positions.cells(coords), solver.positions.signature
-    require_function("the claim", claim, signature.first_names(len(coords)))
+    if cells.count or not isinstance(cells, EachCells):
+        given = cells.at(0) if isinstance(cells, EachCells) else coords
+        require_function("the claim", claim, signature.first_names(len(given)))
     with solver.job(question) as job:
         table = Answers(question, solver.chooser, solver.positions, job).table(cells, masked=True)
         return _compare(claim, cells, table, signature, job)
@@ -39,7 +42,12 @@ def _compare(
 ) -> Verdict:
     question = table.question
     tried = 0
-    rows = zip(cells, _items(table.values), _items(table.gaps), strict=True)
+    rows = zip(
+        cells if cells.is_plain else map(opened, cells),
+        _items(table.values),
+        _items(table.gaps),
+        strict=True,
+    )
     for job.cells_done, (coordinates, truth, gap) in enumerate(rows):
         if gap:
             continue
@@ -53,7 +61,9 @@ def _compare(
             sentence = (
                 f"Refuted at {where}: the claim says {said}, but {question.name} is {actual}."
             )
-            return Verdict("refuted", sentence, signature.position(coordinates))
+            is_whole = len(coordinates) == 1 and is_sum(coordinates[0])
+            position = coordinates[0] if is_whole else signature.position(coordinates)
+            return Verdict("refuted", sentence, position)
     undecided = int(np.count_nonzero(table.gaps == UNDECIDED))
     if undecided:
         return Verdict(

@@ -1,17 +1,27 @@
 """Testing a strategy against every defence."""
 
-from collections.abc import Iterator
+import contextlib
+from collections import Counter
+from collections.abc import Hashable, Iterator
 
-from winlose._ask.play import END, Player, footprint
+from winlose._ask.play import END, Player
 from winlose._ask.solver import Solver
 from winlose._model.errors import LimitError
-from winlose._model.position import BadValue, Coordinates, Position, plain
+from winlose._model.position import BadValue, Coordinates, Position, footprint, plain
 from winlose._model.question import GRUNDY, OUTCOME
 from winlose._model.sum import is_sum, map_parts
 from winlose._model.text import brief, count, line_of_play
 from winlose._model.verdict import Verdict
+from winlose._rule.exact import exact, is_compared
 from winlose._rule.options import Function
 from winlose._rule.signature import call, require_function, signature_of
+
+#: How often a line may come back to a key, each time with another position.
+_MOST_RETURNS = 100
+
+
+class _Circling(Exception):
+    """The line keeps coming back to a key, but positions differ, as they do if they count moves."""
 
 
 class _Refuted(Exception):
@@ -28,7 +38,8 @@ class _StrategyCheck:
     """A depth-first search over the positions that the strategy hands to the opponent.
 
     What follows such a position depends on nothing before it, even for a strategy that looks at
-    `previous`, so each is examined once.
+    `previous`, so each is examined once. A strategy need not treat alike positions whose keys are
+    equal, so here they are told apart.
     """
 
     def __init__(self, player: Player, strategy: Function) -> None:
@@ -37,7 +48,9 @@ class _StrategyCheck:
         self._wants_previous = wants_previous(strategy)
         self._line: list[Position] = []
         #: For each position handed over: whether every defence from it has been beaten.
-        self._beaten: dict[Position, bool] = {}
+        self._beaten: dict[Hashable, bool] = {}
+        #: The keys of those that are on the line.
+        self._open: Counter[Hashable] = Counter()
         self._bytes = 0
         self._left_bound = False
 
@@ -56,6 +69,12 @@ class _StrategyCheck:
         except _Refuted as refuted:
             sentence = f"Refuted: after {line_of_play(self._line, arrow='→')}, {refuted}."
             return Verdict("refuted", sentence, self._line)
+        except _Circling:
+            return Verdict(
+                "unknown",
+                f"Unknown: in the line {line_of_play(self._line, arrow='→')}, the opponent comes "
+                f"back {_MOST_RETURNS} times to one key, though no position is quite repeated.",
+            )
         if self._left_bound:
             return Verdict("unknown", "Unknown: no defence was found, but play leaves the bound.")
         examined = count(len(self._beaten), "position")
@@ -66,33 +85,40 @@ class _StrategyCheck:
         )
 
     def _try_all_defences(self) -> None:
-        line = self._line
+        line, rule = self._line, self._rule
         stack = [(len(line), self._defences())]
         while stack:
             length, defences = stack[-1]
             del line[length:]
             defence = next(defences, END)
             if defence is END:
-                self._beaten[line[-1]] = True
+                self._beaten[rule.exactly(line[-1])] = True
+                if rule.key_of:
+                    self._open[rule.key_of(line[-1])] -= 1
                 stack.pop()
                 continue
             line.append(defence)
-            if self._reply(line[-2]) and not self._beaten.get(line[-1]):
+            if self._reply(line[-2]) and not self._beaten.get(rule.exactly(line[-1])):
                 stack.append((len(line), self._defences()))
 
     def _defences(self) -> Iterator[Position]:
         position = self._line[-1]
-        if position in self._beaten:
+        if (exactly := self._rule.exactly(position)) in self._beaten:
             raise _Refuted("the opponent can repeat moves for ever")
-        self._beaten[position] = False
-        self._bytes += footprint(position) + 100
+        self._beaten[exactly] = False
+        self._bytes += footprint(position) + 150
+        if self._rule.key_of:
+            self._bytes += footprint(exactly)
+            self._open[key := self._rule.key_of(position)] += 1
+            if self._open[key] > _MOST_RETURNS:
+                raise _Circling
         if self._bytes + 500 * len(self._line) > self._job.memory:
             raise LimitError(
                 f"checking the strategy outgrew {self._job.describe_memory()}, in the line "
                 f"{line_of_play(self._line)}; start from a smaller position, fence the game in "
                 "with bound=..., or raise the budget with game.using(memory=...)"
             )
-        return iter(()) if self._is_over(wanted=-1) else self._player.moves(position)
+        return iter(()) if self._is_over(wanted=-1) else self._player.moves(position, every=True)
 
     def _is_over(self, wanted: int) -> bool:
         """Whether the line ends here. It must end with `wanted` for the player to move."""
@@ -112,11 +138,12 @@ class _StrategyCheck:
         if self._is_over(wanted=1):
             return False
         position = self._line[-1]
-        keywords = {"previous": previous} if self._wants_previous else {}
+        keywords = {"previous": self._lent(previous)} if self._wants_previous else {}
         if is_sum(position):
             role = f"at {brief(position)} the strategy gets the whole Sum as one value, so it"
             require_function(role, self._strategy, ["position"], **keywords)
-        move = call("the strategy", self._strategy, self._coordinates(position), **keywords)
+        given = self._coordinates(self._lent(position))
+        move = call("the strategy", self._strategy, given, **keywords)
         legal = self._legal_twin(position, move)
         if legal is END:
             example = brief(next(self._player.moves(position)))
@@ -126,11 +153,19 @@ class _StrategyCheck:
         self._line.append(legal)
         return True
 
+    def _lent(self, position: Position) -> Position:
+        """A strategy may make its move on the list that it is given."""
+        if self._rule.key_of:
+            with contextlib.suppress(TypeError):
+                return self._rule.watch.objects.copy(position)
+        return position
+
     def _coordinates(self, position: Position) -> Coordinates:
         return (position,) if is_sum(position) else self._rule.signature.coordinates(position)
 
     def _whole(self, move: Position) -> Position:
-        move, signature = plain(move), self._rule.signature
+        signature = self._rule.signature
+        move = plain(move, has_key=self._rule.key_of is not None)
         if isinstance(move, tuple) and not signature.bare and signature.fits(len(move)):
             return signature.position(move)
         return move
@@ -145,7 +180,20 @@ class _StrategyCheck:
         allowed = self._rule.allows(position, move)
         if allowed is not None:
             return move if allowed else END
-        return next((legal for legal in self._player.moves(position) if legal == move), END)
+        moves, key_of = self._player.moves(position, every=True), self._rule.key_of
+        if key_of is None:
+            return next((legal for legal in moves if legal == move), END)
+        wanted, others = exact(move), []
+        for legal in moves:
+            if exact(legal) == wanted:
+                return legal
+            others.append(legal)
+        # Objects that are the same move may still differ, as in the history that they keep.
+        if is_compared(wanted):
+            with contextlib.suppress(Exception):
+                key = key_of(move)
+                return next((legal for legal in others if key_of(legal) == key), END)
+        return END
 
 
 def wants_previous(strategy: Function) -> bool:

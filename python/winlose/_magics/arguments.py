@@ -39,15 +39,17 @@ def read_question(
             keywords[key] = _keyword(key, keyword[2], notebook)
         else:
             words.append(word)
-    signature = solver_of(game).positions.signature
+    signature, has_key = solver_of(game).positions.signature, solver_of(game).positions.has_key
     if not words and not keywords and signature.rest and not signature.names:
         raise UsageError(f"{magic} needs a position after the game, such as 3 4 5")
-    if len(words) == 1 and not signature.bare and re.fullmatch(r"\(_*\)|\[_*\]", outline(words[0])):
+    # Under a key, a list that could be the whole position is that.
+    brackets = r"\(_*\)" if has_key and signature.fits(1) else r"\(_*\)|\[_*\]"
+    if len(words) == 1 and not signature.bare and re.fullmatch(brackets, outline(words[0])):
         inner = split(words[0][1:-1])
         if signature.fits(len(inner)):
             rest, words = words[0][1:-1], inner
     _refuse_grouped_digits(game, rest, len(words))
-    coords = tuple(_coordinate(word, notebook) for word in words)
+    coords = tuple(_coordinate(word, notebook, has_key) for word in words)
     is_position = len(coords) == 1 and isinstance(coords[0], tuple) and not signature.bare
     return game, coords[0] if is_position and signature.fits(len(coords[0])) else coords, keywords
 
@@ -84,7 +86,7 @@ def _refuse_grouped_digits(game: Game, text: str, count: int) -> None:
         raise UsageError(f"{digits[0]} starts with a zero; write a large number as 1_000 or 10^3")
 
 
-def _coordinate(word: str, notebook: Namespace) -> Any:
+def _coordinate(word: str, notebook: Namespace, has_key: bool) -> Any:
     shape = outline(word)
     if ".." in shape:
         return _range(word, shape, notebook)
@@ -96,6 +98,8 @@ def _coordinate(word: str, notebook: Namespace) -> Any:
     if ".." in without_strings(word):
         raise UsageError("a range with .. is a whole coordinate, and cannot be inside brackets")
     value = _value(word, notebook)
+    if has_key:
+        return set() if word == "{}" else value
     if word.startswith("[") and isinstance(value, list):
         return tuple(value)
     return frozenset(value) if isinstance(value, set) or word == "{}" else value

@@ -86,6 +86,9 @@ def _excuse(game: Game, error: Exception) -> str:
             "Small positions were not solved in a moment. If play should end, check the rule's "
             "conditions; if not, add bound=lambda ...: ... after the coordinates."
         )
+    options = solver_of(game).rule.options
+    if options.key and not options.start and isinstance(error, TypeError | AttributeError):
+        return f"Its positions are not small numbers, so give one: %solve {game.name} ..."
     fault = f"{type(error).__name__}: {error}"
     cell = solver_of(game).rule.function.__code__.co_filename
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == cell]

@@ -3,13 +3,13 @@
 import contextlib
 from typing import Any
 
-import numpy as np
-
 from winlose._ask.solver import solver_of
 from winlose._display import line_in
 from winlose._game import Game
 from winlose._model import markup
+from winlose._model.cells import is_axis
 from winlose._model.deadline import Deadline
+from winlose._model.each import Each
 from winlose._model.errors import LimitError, Undecided
 from winlose._model.outcome import DRAW, LOSS, WIN
 from winlose._model.question import WINS, Question, question_named
@@ -29,7 +29,8 @@ _HOW = {WIN: ", by moving to {}", LOSS: ", whatever they do", DRAW: ", by moving
 
 def solve(shell: Any, game: Game, coords: tuple[object, ...], of: str) -> Any:
     question = question_named(of)
-    if any(isinstance(value, range | np.ndarray) for value in coords):
+    seen = solver_of(game).positions.as_axes_see(coords)
+    if any(is_axis(value) or isinstance(value, Each) for value in seen):
         return _table(shell, game, coords, question)
     if question is not WINS:
         return getattr(game, of)(*coords)

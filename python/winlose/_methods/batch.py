@@ -48,7 +48,7 @@ class Spanned:
 
 
 class Listed:
-    """Positions that `start` has made."""
+    """Positions that `start` has made, or that were given whole."""
 
     box: Box | None = None
 

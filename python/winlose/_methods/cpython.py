@@ -56,9 +56,9 @@ class CPython(Method):
     def _runaway_check(self) -> OnDeepLine:
         """The core shows only lines whose positions are an integer, or a flat tuple of them."""
         rule, length = self.rule, self.rule.reader.length
-        return (
-            None if rule.declared.core else RunawayCheck(rule, (None,) * length if length else None)
-        )
+        if rule.declared.core or rule.options.key:
+            return None
+        return RunawayCheck(rule, (None,) * length if length else None)
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
         self._until_sound(lambda: self._fill(batch, table, job))
@@ -66,7 +66,8 @@ class CPython(Method):
 
     def _open_store(self) -> None:
         """Lets solved positions be read with no search, until the watch has doubts."""
-        if (solved := self.kept.stores.get(self.name)) and not self.rule.declared.core:
+        is_by_position = not (self.rule.declared.core or self.rule.options.key)
+        if (solved := self.kept.stores.get(self.name)) and is_by_position:
             self.rule.watch.on_doubt = self.kept.recall.close_interpreted
             self.kept.recall.open_interpreted(self.rule.reader.length, solved)
 
@@ -89,15 +90,17 @@ class CPython(Method):
             else:
                 if watch.was_sound(version):
                     return result
+            finally:
+                self.rule.reader.release()
 
     def _fill(self, batch: Batch, table: Table, job: Job) -> None:
-        positions = iter(batch)
+        positions, box = iter(batch), None if self.rule.options.key else batch.box
         if any(map(is_mutable, batch.samples)):
             positions = map(self.rule.reader.admit, positions)
         for first in range(0, table.values.size, _CHUNK):
             job.cells_done = table.first + first
             chunk = list(islice(positions, _CHUNK))
-            self._fill_chunk(chunk, batch.box, table.part(first, len(chunk)), job)
+            self._fill_chunk(chunk, box, table.part(first, len(chunk)), job)
             job.report()
 
     def _fill_chunk(

@@ -43,6 +43,8 @@ class Native(Method):
     def compiled(self, position: Position) -> tuple[Layout, _core.Native]:
         """The code for positions of this shape."""
         rule, codes = self.rule, self._codes
+        if rule.options.key:
+            raise Declined("the compiler does not take the option key")
         try:
             layout = layout_of(position)
         except Unsupported as unsupported:

@@ -12,6 +12,8 @@ from winlose._compile.ir import Program
 from winlose._compile.program import GameTranslator, Layout, assemble, leaves
 from winlose._compile.values import Unsupported
 from winlose._model.errors import LimitError
+from winlose._model.position import Position
+from winlose._model.sum import is_sum
 from winlose._model.text import brief, line_of_play
 from winlose._rule.rule import Rule
 
@@ -82,6 +84,16 @@ class RunawayCheck:
             "which positions are possible with valid=...; if the game is infinite, fence it in "
             "with bound=..."
         )
+
+
+def endless_from(rule: Rule, position: Position) -> list[Position] | None:
+    """As `endless_line`, for a position of any kind. Under a key, new ones may be old."""
+    integers = rule.signature.coordinates(position) if not is_sum(position) else ()
+    if rule.declared.core or rule.options.key or set(map(type, integers)) != {int}:
+        return None
+    program = _unbounded(rule, None if rule.signature.bare else (None,) * len(integers))
+    line = program and endless_line(program, integers)
+    return [rule.signature.position(tuple(at)) for at in line] if line else None
 
 
 def _unbounded(rule: Rule, layout: Layout) -> Program | None:

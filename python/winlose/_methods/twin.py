@@ -35,7 +35,8 @@ class Twin(Method):
         declared, options = self.rule.declared, self.rule.options
         assert declared.twin
         twin = Declaration(declared.twin, self.rule.name, floor=0)
-        return Native(Rule(twin, dataclasses.replace(options, compile=None)), self.kept)
+        options = dataclasses.replace(options, compile=None, key=None)
+        return Native(Rule(twin, options), self.kept)
 
     def check(self, question: Question, position: Position) -> None:
         raise Unsuited("a search costs less")

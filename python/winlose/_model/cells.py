@@ -1,15 +1,17 @@
 """The coordinates of a question: values, ranges and arrays."""
 
 import copy
+import dataclasses
 import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .position import BadValue, Coordinates, plain
+from .each import Each, positions_in
+from .position import OR_A_KEY, BadValue, Coordinates, is_hashable, key_for, plain
 from .text import brief
 
 if TYPE_CHECKING:
@@ -19,6 +21,24 @@ _WORD = range(-(2**63), 2**63)
 _SMALL = range(-(2**28), 2**28)
 #: The least and the greatest value of each coordinate.
 Box = list[tuple[int, int]]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Whole:
+    """One value, though it may be a list or an array, as it is under the option `key`."""
+
+    value: Any
+
+    def __repr__(self) -> str:
+        return brief(self.value)
+
+
+class Many(np.ndarray[Any, Any]):
+    """An array that is many positions even under the option `key`, as a Dask array is."""
+
+
+def opened(coordinates: Coordinates) -> Coordinates:
+    return tuple([value.value if type(value) is Whole else value for value in coordinates])
 
 
 def is_axis(coordinate: object) -> bool:
@@ -47,21 +67,18 @@ def _frozen(value: object, depth: int = 0) -> object:
 
 def _is_flat(given: Sequence[object]) -> bool:
     """Whether `tuple` makes a hashable value of it."""
-    try:
-        hash(tuple(given))
-    except TypeError:
-        return False
-    return True
+    return is_hashable(tuple(given))
 
 
 def _mend_for_list(given: list[object]) -> str:
-    many = "ask about each item in turn"
+    many = "wl.Each(...) for many positions"
     if _holds_integers(given):
         many = f"an array for many positions, one for each integer, np.array({brief(given)})"
     one = f"tuple({brief(given)})" if _is_flat(given) else brief(_frozen(given))
     if not _is_flat(given) and all(type(row) is list and _is_flat(row) for row in given):
         one += ", as tuple(map(tuple, rows)) makes it"
-    return f"write a tuple for one value, {one}, or {many}"
+    key = OR_A_KEY.format(key_for(given))
+    return f"write a tuple for one value, {one}, or {many}. Or {key}"
 
 
 def mend_for_packed(names: Sequence[str], given: Sequence[object]) -> str:
@@ -83,17 +100,31 @@ def mend_for_packed(names: Sequence[str], given: Sequence[object]) -> str:
 
 
 def _checked(name: str, given: object) -> Any:
-    if type(given) is int or isinstance(given, range):
+    if type(given) is int or isinstance(given, range | Whole):
         return given
     if isinstance(given, list):
         raise TypeError(f"coordinate {name} is a list: {_mend_for_list(given)}")
     if hasattr(given, "__array__") and not isinstance(given, np.generic):
         return _checked_array(name, given)
+    return _value(name, given)
+
+
+def _value(name: str, given: object, has_key: bool = False) -> Any:
     try:
-        return plain(given)
+        return plain(given, has_key=has_key)
     except BadValue as bad:
         verb = "holds" if isinstance(given, tuple | frozenset) else "is"
         raise TypeError(f"coordinate {name} {verb} {bad}") from None
+
+
+def under_key(name: str, given: object) -> object:
+    """A coordinate of a game with a key, such that no list or array passes for an axis."""
+    if type(given) is int or isinstance(given, range | Many | Whole):
+        return given
+    if isinstance(given, np.ndarray) and not given.ndim:
+        given = given.item()
+    value = _value(name, given, has_key=True)
+    return value if is_hashable(value) and not hasattr(value, "__array__") else Whole(value)
 
 
 def _checked_array(name: str, given: Any) -> Any:
@@ -108,7 +139,8 @@ def _checked_array(name: str, given: Any) -> Any:
         one = one.format(f"{name}.astype(int)" if array.dtype.kind == "f" else name)
         raise TypeError(
             f"coordinate {name} is an array of {array.dtype}, not of integers; {many}"
-            f"write {one} if it is one board"
+            f"write {one} if it is one board. Or {OR_A_KEY.format(key_for(array))}; "
+            "wl.Each(...) takes many positions of any kind"
         )
     return array if array.ndim else array.item()
 
@@ -137,6 +169,11 @@ class Cells:
                 shapes = " and ".join(f"{name} of shape {a.shape}" for name, a in axes.items())
                 raise ValueError(f"coordinates {shapes} do not broadcast together") from None
         self.count = math.prod(self.shape)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether `values` are the coordinates themselves, or axes of them."""
+        return Whole not in map(type, self.values)
 
     def at(self, cell: int) -> Coordinates:
         """The coordinates of a cell, counted in C order."""
@@ -242,6 +279,25 @@ class Cells:
                 return None
             columns.append((start, step, [int(axis == own) for axis in kept]))
         return [self.shape[axis] for axis in kept], columns
+
+
+class EachCells(Cells):
+    """One axis of whole positions. `read` gives the checked coordinates of one, and its place."""
+
+    def __init__(self, each: Each, read: Callable[[object, int], Coordinates]) -> None:
+        self._positions, self._read = positions_in(each), read
+        self.count = _length(r) if isinstance(r := self._positions, range) else len(r)
+        self.values, self.shape, self.has_ranges = (each,), (self.count,), False
+
+    @property
+    def is_plain(self) -> bool:
+        return False
+
+    def at(self, cell: int) -> Coordinates:
+        return self._read(self._positions[cell], cell)
+
+    def __iter__(self) -> Iterator[Coordinates]:
+        return map(self._read, self._positions, range(self.count))
 
 
 def _rows(values: tuple[Any, ...]) -> Iterator[Iterator[Coordinates]]:

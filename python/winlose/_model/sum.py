@@ -67,14 +67,17 @@ def map_parts(change: Callable[[Any], Hashable], position: object) -> Hashable:
 
 
 def moves_in_sum(
-    moves_in: Callable[[Hashable], Iterable[Hashable]], position: Sum
+    moves_in: Callable[[Hashable], Iterable[Hashable]],
+    position: Sum,
+    name: Callable[[Hashable], Hashable] | None = None,
 ) -> Iterator[Sum]:
-    """What is left by each of these moves in each part, without repeats."""
+    """What is left by each of these moves in each part, without repeats of a name."""
     parts, seen = position.parts, set()
+    names = list(map(name, parts)) if name else parts
     for i, part in enumerate(parts):
-        if parts.index(part) == i:
+        if names.index(names[i]) == i:
             for move in moves_in(part):
                 after = Sum(*parts[:i], move, *parts[i + 1 :])
-                if after not in seen:
-                    seen.add(after)
+                if (known := name(after) if name else after) not in seen:
+                    seen.add(known)
                     yield after

@@ -6,6 +6,8 @@ import reprlib
 from collections.abc import Sequence
 from typing import Self
 
+import numpy as np
+
 from .markup import block, words
 from .sum import Sum
 
@@ -32,6 +34,12 @@ class _Brief(reprlib.Repr):
         head = str(size // 10**dropped)
         sign = "-" if x < 0 else ""
         return f"{sign}{head[:6]}…{size % 10**6:06} ({len(head) + dropped:,} digits)"
+
+    def repr_ndarray(self, x: object, level: int) -> str:
+        """A board on one line."""
+        if not isinstance(x, np.ndarray) or x.ndim < 2 or x.size > 10_000:
+            return self.repr_instance(x, level)
+        return f"array({self.repr1(x.tolist(), level)})"
 
     def repr_Sum(self, x: object, level: int) -> str:
         if not isinstance(x, Sum):

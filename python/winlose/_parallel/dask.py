@@ -11,6 +11,7 @@ import numpy as np
 
 from winlose._ask.solver import Facade, Solver, solver_of
 from winlose._methods.worker import BLOCK
+from winlose._model.cells import Many
 from winlose._model.question import Question, question_named
 
 
@@ -20,7 +21,12 @@ def is_lazy(coordinates: Sequence[object]) -> bool:
 
 
 def computed(coordinates: Sequence[Any]) -> tuple[Any, ...]:
-    return tuple(value.compute() if is_lazy([value]) else value for value in coordinates)
+    return tuple(_many(value.compute()) if is_lazy([value]) else value for value in coordinates)
+
+
+def _many(block: Any) -> Any:
+    """A masked array goes on to be refused, or else loses its empty mask."""
+    return block if np.ma.is_masked(block) else np.asarray(block).view(Many)
 
 
 def lazy_answer(game: Facade, question: Question, given: Sequence[object], masked: bool) -> Any:
@@ -63,7 +69,8 @@ def lazy_answer(game: Facade, question: Question, given: Sequence[object], maske
 def _stand_in(array: Any) -> Any:
     """A NumPy array of this shape and type that takes no memory, for the usual checks."""
     shape = [1 if math.isnan(length) else length for length in array.shape]
-    return np.broadcast_to(np.zeros((), int if array.dtype == object else array.dtype), shape)
+    dtype = int if array.dtype == object else array.dtype
+    return _many(np.broadcast_to(np.zeros((), dtype), shape))
 
 
 def _split(arrays: list[Any], most: int) -> list[Any]:
@@ -106,7 +113,7 @@ def _answer_block(
 ) -> Any:
     question, coordinates = question_named(of), list(values)
     for place, block in zip(places, blocks, strict=True):
-        coordinates[place] = block
+        coordinates[place] = _many(block)
     dtype = np.dtype(question.dtype)
     cells = math.prod(np.broadcast_shapes(*map(np.shape, blocks)))
     before = BLOCK.set(cells * (dtype.itemsize + masked))

@@ -21,6 +21,7 @@ class OptionArgs(TypedDict, total=False):
     start: Function | None
     bound: Function | None
     board: Function | None
+    key: Function | None
     theorem: bool
     compile: bool | None
     threads: int | None
@@ -35,6 +36,7 @@ class Options:
     start: Function | None = None
     bound: Function | None = None
     board: Function | None = None
+    key: Function | None = None
     theorem: bool = True
     compile: bool | None = None
     threads: int | None = None
@@ -78,7 +80,7 @@ def _checked(name: str, value: object) -> Any:
         if not 1 <= int(value) <= 1024:
             raise ValueError(f"threads must be from 1 to 1024, not {brief(value)}")
         return int(value)
-    if name in ("valid", "start", "bound", "board"):
+    if name in ("valid", "start", "bound", "board", "key"):
         if not is_function(value):
             example = "lambda n: n <= 1000" if name == "bound" else "lambda n: ..."
             raise TypeError(f"{name} must be a function, such as {example}, not {brief(value)}")

@@ -7,9 +7,11 @@ import contextlib
 import sys
 import types
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
 from typing import Any, NoReturn, Self
+
+import numpy as np
 
 from winlose import _core
 from winlose._model.errors import LimitError
@@ -19,15 +21,29 @@ from winlose._model.position import BadValue, Position, plain
 from winlose._model.sum import Sum, is_sum, map_parts, parts_of
 from winlose._model.text import brief, count, line_of_play
 
+from .keys import Keys
 from .objects import is_mutable
 from .options import Function, Options
 from .running import Moves, probed, read_ahead, rehearse
 from .signature import Signature, add_position_note
 from .watch import Disturbed, Watch
 
+#: Gives equal values for positions that count as one.
+Name = Callable[[Position], Hashable]
+
 
 def _depth(value: object) -> int:
     return 1 + max(map(_depth, value), default=0) if isinstance(value, tuple | frozenset) else 0
+
+
+def _list_depth(value: object) -> int:
+    """By the first items, so that it costs little."""
+    depth = 0
+    while isinstance(value, list | tuple) and depth < _core.MAX_NESTING:
+        if not value:
+            return _core.MAX_NESTING
+        value, depth = value[0], depth + 1
+    return depth + (value.ndim if isinstance(value, np.ndarray) else 0)
 
 
 def _is_placed(error: Exception, position: Position) -> bool:
@@ -49,7 +65,10 @@ class Reader:
         self._signature = signature
         self.bare = signature.bare
         self.least_length = len(signature.names)
-        self.length = None if signature.bare or signature.rest else self.least_length
+        self.keys = Keys(options.key, signature, watch) if options.key else None
+        self.key = self.keys and self.keys.of_part
+        #: That of what the memo knows every position by, if those are tuples of one length.
+        self.length = None if signature.bare or signature.rest or self.keys else self.least_length
         #: The identity of the latest error, and the position at which it arose.
         self._blamed: tuple[int, Position] = (0, None)
 
@@ -103,12 +122,18 @@ class Reader:
         watch = self._watch
         rehearse(self._start, position, watch)
         if watch.objects.are_copied:
-            return watch.objects.merged(watch.objects.copy(position))
+            copy = watch.objects.copy(position)
+            return copy if self.keys else watch.objects.merged(copy)
         watch.adopt(position)
         return position
 
-    def moves(self, position: Position) -> Iterator[Position]:
-        """The possible next positions, without repeats."""
+    def release(self) -> None:
+        """Ends a search. What is kept under a key holds if the user goes on to change the board."""
+        if self.keys and not self.keys.hold_objects:
+            self._watch.release()
+
+    def moves(self, position: Position, name: Name | None) -> Iterator[tuple[Hashable, Position]]:
+        """The possible next positions, each after its name, without repeats of a name."""
         if is_mutable(position):
             rehearse(self._start, position, self._watch)
         seen: set[Position] = set()
@@ -116,13 +141,14 @@ class Reader:
         for iterator, yielded in self._yields(position):
             move = self._checked(position, iterator, yielded)
             parts = parts_of(move)
-            if move in seen or (self.valid and not all(self.passes("valid", p) for p in parts)):
+            is_valid = not self.valid or all(self.passes("valid", part) for part in parts)
+            if not is_valid or (known := name(move) if name else move) in seen:
                 skipped += 1
                 if skipped == _core.MAX_MOVES:
                     break
             else:
-                seen.add(move)
-                yield move
+                seen.add(known)
+                yield known, move
         else:
             return
         raise LimitError(
@@ -184,13 +210,17 @@ class Reader:
 
     def returned(self, position: Position, value: object) -> Moves | Outcome:
         """The moves, or the result, of a rule that is no generator."""
-        if value is None or type(value) is list:
+        if value is None or (type(value) is list and type(position) is not list):
             return iter(value or ())
         if isinstance(value, Iterable) and not self._could_be_position(value, position):
             return iter(value)
         return self.stated(position, value, has_yielded=False)
 
     def _could_be_position(self, value: Iterable[object], position: object) -> bool:
+        if isinstance(value, list) and isinstance(position, list):
+            # Moves are often returned as a list, so only a board's own likeness is refused.
+            is_alike = len(value) == len(position) and not any(map(is_sum, value))
+            return is_alike and _list_depth(value) == _list_depth(position) < _core.MAX_NESTING
         if isinstance(value, tuple):
             if not isinstance(position, tuple) or not (
                 self.bare or self._signature.fits(len(value))
@@ -215,7 +245,7 @@ class Reader:
         elif isinstance(value, Iterable) and not self._could_be_position(value, position):
             mend = ", but it is a generator; write `yield from` in place of `return`"
         else:
-            mend = ", which could be one position" * isinstance(value, tuple | frozenset) + (
+            mend = ", which could be one position" * isinstance(value, tuple | frozenset | list) + (
                 "; yield each next position, or return a list of them, or return wl.WIN, wl.LOSS "
                 "or wl.DRAW"
             )
@@ -225,7 +255,8 @@ class Reader:
 
     def tidy(self, position: Position, iterator: Iterator[object], yielded: object) -> Position:
         """What the search holds for a yielded position or sum."""
-        return map_parts(self._watch.objects.merged, self._checked(position, iterator, yielded))
+        move = self._checked(position, iterator, yielded)
+        return move if self.keys else map_parts(self._watch.objects.merged, move)
 
     def _checked(self, position: Position, iterator: Moves, yielded: object) -> Position:
         """A yielded position or sum, with Python's own ints and its defaults filled in."""
@@ -252,7 +283,7 @@ class Reader:
     def _whole(self, yielded: object) -> Position:
         signature = self._signature
         try:
-            position = plain(yielded)
+            position = plain(yielded, has_key=self.keys is not None)
         except BadValue as bad:
             raise BadValue(f"a position cannot be or hold {bad}") from None
         if signature.bare:

@@ -4,17 +4,19 @@ import dataclasses
 import functools
 import inspect
 import warnings
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from winlose._model.position import Position
-from winlose._model.sum import is_sum, moves_in_sum, parts_of
+from winlose._model.sum import is_sum, map_parts, moves_in_sum, parts_of
 from winlose._model.text import brief
 
 from .bytecode import never_gives_moves
 from .declaration import Declaration
 from .domain import CoreNumbers, Domain, Heaps
+from .exact import exact
+from .objects import is_mutable
 from .options import Function, Options, is_function
-from .reader import Reader
+from .reader import Name, Reader
 from .signature import Signature, name_of, require_function
 from .watch import Watch
 
@@ -39,11 +41,13 @@ class Rule:
         #: The user's code that answers depend on, which may change between questions.
         self.user_functions = [
             function
-            for function in (self.function, options.valid, options.bound)
+            for function in (self.function, options.valid, options.bound, options.key)
             if function and not (function is self.function and self.declared.recipe)
         ]
         self.watch = Watch(self.user_functions if is_watched else [])
         self.reader = Reader(self.function, self.signature, self.search_options, self.watch)
+        #: Gives a position's key, if the game has that option.
+        self.key_of: Name | None = self.reader.keys.of if self.reader.keys else None
 
     def fault(self, position: Position) -> str | None:
         """Why a position, which is no sum, is impossible."""
@@ -58,12 +62,37 @@ class Rule:
 
     def moves(self, position: Position) -> Iterator[Position]:
         """The possible next positions in the rule's order, without repeats."""
+        return self._moves(position, self.key_of)
+
+    def every_move(self, position: Position) -> Iterator[Position]:
+        """With those that differ though their keys are equal: a player may choose any."""
+        return self._moves(position, self.exactly if self.key_of else None)
+
+    def _moves(self, position: Position, name: Name | None) -> Iterator[Position]:
         if is_sum(position):
-            return moves_in_sum(self.moves, position)
-        if self.declared.core and not self.options.valid:
+            return moves_in_sum(lambda part: self._moves(part, name), position, name)
+        if self.declared.core and not (self.options.valid or name):
             moves: Iterator[Position] = self.function(*self.signature.coordinates(position))
             return moves
-        return self.reader.moves(position)
+        return (move for _, move in self.reader.moves(position, name))
+
+    def named_moves(self, position: Position, name: Name) -> Iterator[tuple[Hashable, Position]]:
+        """Each after its name, which is worked out once."""
+        if is_sum(position):
+            return ((name(move), move) for move in self._moves(position, name))
+        return self.reader.moves(position, name)
+
+    def namer(self) -> Name:
+        """Tells when positions are one to a search."""
+        if self.key_of:
+            return self.key_of
+        state = self.watch.objects.keys()
+        return lambda p: map_parts(state, p) if is_mutable(p) else p
+
+    def exactly(self, position: Position) -> Hashable:
+        """Equal for equal positions, hashable or not."""
+        key_of = self.key_of
+        return map_parts(lambda p: (key_of(p), exact(p)), position) if key_of else position
 
     def allows(self, position: Position, move: Position) -> bool | None:
         """Whether the move is legal, if that is known without reading the moves."""
@@ -99,10 +128,10 @@ def _warn_if_moveless(function: Function) -> None:
 
 
 def _signature(function: Function, options: Options) -> Signature:
-    signature = Signature(function, "the rule")
+    signature = Signature(function, "the rule", has_key=options.key is not None)
     if not signature.names and signature.rest is None:
         raise TypeError("the rule has no parameters; give it one for each coordinate of a position")
-    for role, test in (("valid", options.valid), ("bound", options.bound)):
+    for role, test in (("valid", options.valid), ("bound", options.bound), ("key", options.key)):
         if test is not None and signature.rest is None:
             require_function(role, test, signature.names)
     return signature

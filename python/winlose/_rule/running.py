@@ -72,9 +72,11 @@ class _Call:
         held = [] if self._copies else [self.position, *self.moves[-1:]]
         positions = watch.snapshots_of(held)
         before = watch.latest()
-        if self.source is None:
-            watch.count_probe(sum(snapshot.size for snapshot in (before, *positions)))
+        is_first = self.source is None
         self.step()
+        # A finished game does not show what a move does to the board.
+        if is_first and (self.moves or not positions):
+            watch.count_probe(sum(snapshot.size for snapshot in (before, *positions)))
         watch.review(before, [change for snapshot in positions for change in snapshot.changes()])
 
     def read(self, count: int, probes: int = 0) -> None:

@@ -1,7 +1,6 @@
 """The coordinates that a rule, or a `start` function, takes."""
 
 import inspect
-import operator
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -62,9 +61,9 @@ def add_position_note(error: BaseException, role: str, position: object) -> None
     error.add_note(f"winlose: raised by {role} at the position {brief(position)}")
 
 
-def _coordinate(parameter: inspect.Parameter) -> Position:
+def _coordinate(parameter: inspect.Parameter, has_key: bool) -> Position:
     try:
-        return plain(parameter.default)
+        return plain(parameter.default, has_key=has_key)
     except BadValue as bad:
         raise TypeError(
             f"the default of the rule's coordinate {parameter.name} is or holds {bad}. If it is a "
@@ -74,15 +73,18 @@ def _coordinate(parameter: inspect.Parameter) -> Position:
 
 
 class Signature:
-    def __init__(self, function: Function, role: str) -> None:
+    def __init__(self, function: Function, role: str, has_key: bool = False) -> None:
         try:
             parameters = signature_of(function).parameters.values()
         except ValueError:
             parameters = inspect.signature(lambda *coordinates: None).parameters.values()
         named = [p for p in parameters if p.kind in (_P.POSITIONAL_ONLY, _P.POSITIONAL_OR_KEYWORD)]
         self.names = tuple(p.name for p in named)
-        default = _coordinate if role == "the rule" else operator.attrgetter("default")
-        self.defaults = tuple(default(p) for p in named if p.default is not p.empty)
+        self.defaults = tuple(
+            _coordinate(p, has_key) if role == "the rule" else p.default
+            for p in named
+            if p.default is not p.empty
+        )
         self.rest = next((p.name for p in parameters if p.kind is _P.VAR_POSITIONAL), None)
         self.required = len(self.names) - len(self.defaults)
         #: A position is the coordinate itself, not a tuple.

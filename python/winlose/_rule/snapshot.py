@@ -67,6 +67,11 @@ class Change(NamedTuple):
         """Whether it adds to the state and takes nothing away, as filling a cache does."""
         return self.how == "grown" or (self.how == "rebound" and self.thing is None)
 
+    @property
+    def spares_position(self) -> bool:
+        """An object may keep a cache. A list that is itself a coordinate is none."""
+        return self.is_filling and bool(self.place.owners)
+
 
 #: Functions, and the object that each gives for as long as nothing has changed.
 Checks = tuple[list[Callable[[], object]], list[object]]

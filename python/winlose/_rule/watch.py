@@ -126,6 +126,10 @@ class Watch:
         if not self._asked.is_complete:
             self._stop_merging()
 
+    def release(self) -> None:
+        """The kept answers do not depend on the objects that were asked about."""
+        self._asked, self._asked_about, self.objects.asked = None, [], {}
+
     def snapshots_of(self, positions: list[Position]) -> list[Snapshot]:
         """Between them they hold the present state of the positions' objects."""
         if not (roots := list(filter(is_mutable, positions))):
@@ -213,7 +217,7 @@ class Watch:
         changing = {kind for change in altered for kind in change.place.owners}
         is_news = self.objects.are_copied and not changing <= self.objects.changing
         self.objects.changing |= changing
-        if not (self.objects.are_copied or all(change.is_filling for change in in_positions)):
+        if not (self.objects.are_copied or all(change.spares_position for change in in_positions)):
             is_news = self.objects.are_copied = True
         for cache in before.caches:
             if cache not in self._caches and _gives_iterators(cache):

@@ -16,7 +16,7 @@ from winlose._model.sum import Sum
 
 from .chocolate import Chocolate
 from .euclid import Euclid
-from .match import SECONDS_TO_READ, Match
+from .match import SECONDS_TO_READ, Match, index_of
 from .opponent import Advice, explain
 from .peas import Peas
 from .scene import Scene
@@ -118,7 +118,7 @@ class Controller:
         except Exception as error:
             board = ""
             notes.append(f"{label(match.position)} cannot be drawn: {explain(error)}.")
-        if match.is_on and match.position in match.line[-3::-2]:
+        if match.is_on and index_of(match.solver, match.position, match.line[-3::-2]) is not None:
             notes.append("This position has come up before. Endless play is a draw.")
         state, status = self._status()
         total = f"{len(moves.read):,}" + "+" * (not moves.complete)
@@ -153,13 +153,14 @@ class Controller:
         if self._hint is None or not self._offered:
             return None
         move, mark, doubt = self._hint
-        if move not in self._offered:
+        if (index := index_of(self.match.solver, move, self._offered)) is None:
+            index = len(self._offered)
             self._offered.append(move)
         name = " ".join(self._scene.name(self.match.position, move).split())
         why = f", since {doubt}" if doubt and mark == "unknown" else ""
         words = _HINTS["unknown" if doubt and mark != "wins" else mark]
         notes.append(f"Hint: {name}. {words.capitalize()}{why}.")
-        return self._offered.index(move)
+        return index
 
     def _story(self) -> str:
         """The last two moves."""

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import Generic, TypeVar
 
 from winlose._ask.solver import Solver
 from winlose._model.deadline import Deadline
 from winlose._model.position import Position
+from winlose._rule.exact import exact
 
 from .opponent import Advice, Opponent, explain
 
@@ -21,15 +23,23 @@ _SECONDS_TO_FIND = 2
 SECONDS_TO_READ = 10.0
 
 
+def index_of(solver: Solver, wanted: Position, positions: Sequence[Position]) -> int | None:
+    """Under the option `key` they may be arrays, whose == gives no answer."""
+    if solver.rule.key_of:
+        wanted, positions = exact(wanted), list(map(exact, positions))
+    return positions.index(wanted) if wanted in positions else None
+
+
 class Moves:
     """The moves from one position, read only as far as needed."""
 
     def __init__(self, solver: Solver, position: Position) -> None:
         self.read: list[Position] = []
+        self._solver = solver
         self.complete = False
         #: The rule's error, in words.
         self.fault = ""
-        self._rest = (move for _ in [0] for move in solver.rule.moves(position))
+        self._rest = (move for _ in [0] for move in solver.rule.every_move(position))
         self.read_to(1)
         self._read_for(_SECONDS_AHEAD, _READ_AHEAD)
 
@@ -47,7 +57,7 @@ class Moves:
     def find(self, wanted: Position) -> int | None:
         """The index of a move, if a short search comes to it."""
         self._read_for(_SECONDS_TO_FIND, 20 * _READ_AHEAD)
-        return self.read.index(wanted) if wanted in self.read else None
+        return index_of(self._solver, wanted, self.read)
 
     def _read_for(self, seconds: float, most: int) -> None:
         deadline = Deadline(seconds)

@@ -74,6 +74,8 @@ class Opponent:
 
     def wins_by(self, position: Position, move: Position) -> bool:
         """Whether this is among the winning moves, which a theorem finds without reading any."""
+        if self._solver.rule.key_of:
+            return False
         try:
             return move in self._ask(lambda p: p.winning_moves(position), SECONDS_TO_MARK)
         except (LimitError, TimeoutError, Undecided):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from winlose import _core
 from winlose._ask.solver import Solver
 from winlose._methods.job import Job
-from winlose._model.cells import Cells, is_axis
+from winlose._model.cells import Cells, EachCells, is_axis
 from winlose._model.deadline import Deadline
 from winlose._model.errors import LimitError
 from winlose._model.question import OUTCOME, WINS, Question
@@ -145,8 +145,14 @@ def guess(
     solver: Solver, question: Question, coords: Sequence[object], timeout: float
 ) -> Guess | None:
     check_timeout(timeout)
+    cells = solver.positions.cells(coords)
+    if isinstance(cells, EachCells):
+        raise ValueError(
+            "guess finds laws of integers, so it takes ranges and not wl.Each(...); say how "
+            "integers make a position with game.using(start=...), or test a law with check"
+        )
     with solver.job() as job:
-        return _fit(solver, question, solver.positions.cells(coords), timeout, job)
+        return _fit(solver, question, cells, timeout, job)
 
 
 def _fit(

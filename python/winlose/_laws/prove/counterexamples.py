@@ -52,7 +52,7 @@ class Refuter:
     ) -> None:
         memory = min(solver.rule.options.memory or _MEMORY, _MEMORY)
         self._solver = solver.using(
-            theorem=False, compile=False, threads=1, memory=memory, progress=False
+            key=None, theorem=False, compile=False, threads=1, memory=memory, progress=False
         )
         self._rule, self._signature = self._solver.rule, solver.positions.signature
         self._claim, self._names, self._clock = claim, names, clock
