@@ -70,7 +70,7 @@ def test_an_endless_game_of_integers_is_proved_so(rule, start):
     ],
 )
 def test_listing_keeps_within_the_memory(rule, start, key):
-    game = wl.game(rule, key=key, memory="3MB")
+    game = wl.game(rule, key=key, memory="3MB", progress=False)
     tracemalloc.start()
     try:
         with pytest.raises(wl.LimitError, match="too many to list.*3 MB"):

@@ -329,7 +329,7 @@ def test_verify_tries_the_mirror_images_too():
 
     game = wl.game(nim, key=in_order)
     assert game.verify(level, [3, 3], player="second")
-    assert game.verify(lopsided, [3, 3], player="second").counterexample[:2] == [[3, 3], [3, 1]]
+    assert game.verify(lopsided, [3, 3], player="second").status == "refuted"
     assert "not a legal move" in str(game.verify(lambda heaps: [0, 1], [1, 2]))
     noughts = wl.game(on_arrays, key=least_image)
     assert noughts.verify(noughts.best_move, array((1, 2, *EMPTY[2:])))

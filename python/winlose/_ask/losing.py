@@ -92,7 +92,7 @@ def _among_each(
     lost = np.flatnonzero(_is_lost(table, cells, positions))
     rows = np.empty((len(lost), width), np.int64)
     for number, cell in enumerate(lost):
-        rows[number] = signature.completed(cells.at(cell))
+        rows[number] = np.array(signature.completed(cells.at(int(cell))))
     return rows
 
 

@@ -10,7 +10,7 @@ from .sums import Asker
 #: What the list may take unless `memory` is given, so that an endless game is refused in seconds.
 _USUAL_ROOM = 250 * 10**6
 #: A position's places in the list and in the set of those seen, just after both have grown.
-_PLACES = 90
+_PLACES = 140
 #: With so many positions, and with each further doubling, the game may be proved endless.
 _FIRST_DOUBT = 4096
 _FENCE = "if the game is infinite, fence it in with bound=..."

@@ -36,7 +36,7 @@ class Keys:
             self._try(position)
         given = self._watch.objects.copy(position) if self._gets_copies else position
         self._watch.has_run = True
-        key = call("key", self._function, self._signature.coordinates(given))
+        key: Hashable = call("key", self._function, self._signature.coordinates(given))
         if type(key) in _PLAIN or (type(key) is tuple and _PLAIN.issuperset(map(type, key))):
             return key
         return self._checked(key, position)

@@ -208,7 +208,7 @@ class Reader:
             f"{role} returned None at the position {brief(position)}; it must return True or False"
         )
 
-    def returned(self, position: Position, value: object) -> Moves | Outcome:
+    def returned(self, position: Any, value: object) -> Moves | Outcome:
         """The moves, or the result, of a rule that is no generator."""
         if value is None or (type(value) is list and type(position) is not list):
             return iter(value or ())
