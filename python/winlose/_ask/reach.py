@@ -1,5 +1,7 @@
 """All the positions that can be reached from one."""
 
+import itertools
+
 from winlose._methods.runaway import endless_from
 from winlose._model.errors import LimitError
 from winlose._model.position import Position, footprint
@@ -13,6 +15,7 @@ _USUAL_ROOM = 250 * 10**6
 _PLACES = 140
 #: With so many positions, and with each further doubling, the game may be proved endless.
 _FIRST_DOUBT = 4096
+_MOVES_A_REPORT = 64
 _FENCE = "if the game is infinite, fence it in with bound=..."
 
 
@@ -36,14 +39,15 @@ def _listed(asker: Asker, start: Position, version: int) -> list[Position]:
     room = min(job.memory, _USUAL_ROOM) if job.has_default_memory else job.memory
     name, is_keyed = rule.namer(), rule.options.key is not None
     found, seen, taken, doubt = [start], {name(start)}, 0, _FIRST_DOUBT
+    moves_read = itertools.count(1)
     for position in found:
         if rule.watch.version != version:
             break
         if rule.options.bound and rule.is_beyond(position):
             continue
-        job.step()
         for key, move in rule.named_moves(position, name):
-            job.step()
+            if not next(moves_read) % _MOVES_A_REPORT:
+                job.step(_MOVES_A_REPORT)
             if key not in seen:
                 seen.add(key)
                 found.append(move)

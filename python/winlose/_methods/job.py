@@ -111,9 +111,9 @@ class Job:
             "in pieces, or raise the budget with game.using(memory=...)"
         )
 
-    def step(self) -> None:
-        """Counts a move that was read in Python."""
-        self._moves += 1
+    def step(self, moves: int = 1) -> None:
+        """Counts moves that were read in Python."""
+        self._moves += moves
         self.report()
 
     def report(self, cells: int = 0, moves: int = 0, swept: float = 0) -> None:
