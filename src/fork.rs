@@ -64,6 +64,11 @@ impl<T> Lazy<T> {
         self.0.get().unwrap_or_else(|| self.init(make))
     }
 
+    #[inline(always)]
+    pub fn get(&self) -> Option<&T> {
+        self.0.get()
+    }
+
     #[cold]
     fn init(&self, make: impl FnOnce() -> T) -> &T {
         let (value, _hold) = (make(), hold());

@@ -7,6 +7,9 @@ use crate::number::Number;
 
 pub type Key = SmallVec<[u64; 2]>;
 
+pub const MAX_NESTING: usize = 200;
+pub const MAX_POSITION_BYTES: usize = 1 << 20;
+
 /// Writes a prefix-free code, so different sequences of calls with one grammar give different keys.
 #[derive(Default)]
 pub struct KeyWriter {

@@ -169,6 +169,30 @@ class Native:
     def splits(self) -> bool: ...
     def heap_rules(self, job: _Job) -> tuple[_HeapRules, int] | None: ...
 
+DEPENDS_ON_ORDER: str
+
+def builtins() -> list[tuple[str, str, bool]]: ...
+
+@final
+class Data:
+    def __new__(cls, value: object, classes: object) -> Self: ...
+
+@final
+class Packed:
+    def __new__(cls, program: object, sample: Data, classes: object) -> Self: ...
+    def ask(
+        self, question: str, misere: bool, at: Data, solved: Solved, job: _Job
+    ) -> int | None: ...
+    def table(
+        self,
+        question: str,
+        misere: bool,
+        cells: tuple[_Grid, Data, list[int] | None],
+        buffer: _Buffer,
+        solved: Solved,
+        job: _Job,
+    ) -> None: ...
+
 @final
 class Families:
     def __new__(cls, native: Native, bounds: Sequence[tuple[int, int]]) -> Self: ...

@@ -2,11 +2,14 @@
 
 mod builtin;
 mod cpython;
+mod data;
 mod families;
 mod heap;
+mod ir;
 mod job;
 mod laws;
 mod native;
+mod packed;
 mod process;
 mod recall;
 mod stop;
@@ -44,12 +47,15 @@ mod _core {
         builtin::{Builtin, BuiltinMoves},
         bytes_held_by_all, cores,
         cpython::{interpret, interpret_table},
+        data::PyData,
         families::Families,
         heap::Heaps,
+        ir::builtins,
         job::Solved,
         laws::find_law,
         method_titles,
         native::Native,
+        packed::Packed,
         recall::Recall,
         stop::{PyStop, Reason, Stopped},
     };
@@ -57,9 +63,11 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const MAX_NESTING: usize = crate::cpython::MAX_NESTING;
+    const MAX_NESTING: usize = crate::key::MAX_NESTING;
     #[pymodule_export]
-    const MAX_POSITION_BYTES: usize = crate::cpython::MAX_POSITION_BYTES;
+    const MAX_POSITION_BYTES: usize = crate::key::MAX_POSITION_BYTES;
+    #[pymodule_export]
+    const DEPENDS_ON_ORDER: &str = crate::compile::runtime::DEPENDS_ON_ORDER;
     #[pymodule_export]
     const MAX_DEPTH: usize = crate::search::MAX_DEPTH;
     #[pymodule_export]

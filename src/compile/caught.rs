@@ -10,7 +10,11 @@ impl Caught {
     /// For a function that generated code calls. After `None`, that code must return at once.
     #[inline(always)]
     pub fn run<T>(&mut self, work: impl FnOnce() -> T) -> Option<T> {
-        catch_unwind(AssertUnwindSafe(work)).map_err(|panic| self.0 = Some(panic)).ok()
+        catch_unwind(AssertUnwindSafe(work)).map_err(|panic| self.hold(panic)).ok()
+    }
+
+    pub fn hold(&mut self, panic: Box<dyn Any + Send>) {
+        self.0 = Some(panic);
     }
 
     /// Goes on with the panic, if there was one, once the generated code has returned.

@@ -88,6 +88,10 @@ impl<'a, const W: usize> Asked<'a, W> {
         meter: &mut Meter,
     ) -> (Result<()>, LineOfPlay<Vec<i64>>) {
         let result = plan::solve(&self, self.query, Some(self.grid), buffer, route, meter);
+        let result = match &self.rules.program.runtime {
+            Some(runtime) => runtime.conclude(result),
+            None => result,
+        };
         (result, self.search.line_of_play().map(|at| at[..self.rules.program.arity].to_vec()))
     }
 }
@@ -161,7 +165,7 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
             Arc::new(Kernel::new(&program, (families, intervals), table, query.misere, budget)?);
         Ok(Box::new(move || {
             let (kernel, scratch) = (kernel.clone(), kernel.scratch());
-            Box::new(Worker { rules, query, budget, kernel, scratch, searcher: None })
+            Box::new(Worker { rules, query, budget, kernel, scratch, searcher: None, runs: 0 })
         }))
     }
 }
@@ -174,11 +178,29 @@ struct Worker<'a, const W: usize> {
     kernel: Arc<Kernel>,
     scratch: Scratch,
     searcher: Option<Searcher<'a, Compiled<W>>>,
+    runs: usize,
 }
 
 impl<const W: usize> Solver for Worker<'_, W> {
     fn run(&mut self, position: &[i64], count: usize) -> (usize, Halt, usize) {
-        self.kernel.run(position, count, &mut self.scratch)
+        let Some(runtime) = &self.rules.program.runtime else {
+            return self.kernel.run(position, count, &mut self.scratch, None);
+        };
+        // Short runs, at first of one cell, leave time to see if the order of a set matters.
+        self.runs += 1;
+        let count = count.min(1 + self.runs / 1024).min(256);
+        let (ran, has_ordered) = runtime.with_heap(self.budget, |heap| {
+            (self.kernel.run(position, count, &mut self.scratch, Some(heap)), heap.has_ordered())
+        });
+        if has_ordered {
+            // A listing makes that check, and the runtime keeps what it finds.
+            let list = |meter: &mut Meter| {
+                let is_possible = self.rules.is_possible(position, meter)?;
+                is_possible.then(|| self.rules.has_too_many_moves(position, meter)).transpose()
+            };
+            let _ = Meter::new(self.budget, None).try_for(1 << 16, list);
+        }
+        ran
     }
 
     fn bytes(&self) -> usize {

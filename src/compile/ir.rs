@@ -1,4 +1,4 @@
-//! Structured statements over 64-bit integer variables. `python/winlose/_compile/ir.py` makes them.
+//! Structured statements over variables of one word. `python/winlose/_compile/ir.py` makes them.
 //!
 //! Code is generated only from a [`super::Verified`] program, which has these invariants:
 //!
@@ -12,13 +12,29 @@
 //! 5. An exit lies inside the one block that has its label.
 //! 6. A load names a table that exists. Its index is checked when it runs.
 //! 7. Statements nest at most [`super::MAX_NESTING`] deep.
+//! 8. A variable holds integers or objects, never both. Only a copy and a call take an object, a
+//!    call's arguments have its builtin's types, and its result is assigned nowhere else.
+//! 9. A program that makes a call has a runtime, or is one of a runtime's functions. A function
+//!    takes one object, and makes no move but by a call.
 //!
 //! By 2 to 4 every variable always lies in the range that `ranges.rs` finds for it. Generated code
-//! relies on that wherever it leaves out a check of overflow or of a table's edge.
+//! relies on that wherever it leaves out a check of overflow or of a table's edge. It trusts no
+//! object: each address in the heap is masked.
 
+use std::sync::Arc;
+
+use super::runtime::{Builtin, Runtime};
 pub use crate::structure::{Ending, Op};
 
 pub const MAX_ARITY: usize = 8;
+pub const MAX_ARGUMENTS: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Type {
+    Int,
+    /// Any value, as a word of the runtime.
+    Object,
+}
 
 pub type Var = usize;
 pub type Label = usize;
@@ -32,6 +48,7 @@ pub enum Operand {
 #[derive(Debug, Clone)]
 pub enum Statement {
     Set(Var, Op, Operand, Operand),
+    Call(Var, &'static Builtin, Vec<Operand>),
     If(Operand, Vec<Statement>),
     Block(Label, Vec<Statement>),
     /// Goes to the end of an enclosing block.
@@ -52,6 +69,7 @@ pub struct Program {
     /// Ends in [`Ending::Impossible`] where `valid` is false.
     pub guard: Vec<Statement>,
     pub body: Vec<Statement>,
+    pub runtime: Option<Arc<Runtime>>,
 }
 
 impl Statement {
@@ -61,7 +79,7 @@ impl Statement {
             Self::Set(_, _, a, b) => vec![*a, *b],
             Self::If(test, _) => vec![*test],
             Self::For(_, range, _) => range.to_vec(),
-            Self::Move(coordinates) => coordinates.clone(),
+            Self::Call(_, _, operands) | Self::Move(operands) => operands.clone(),
             Self::Split(parts) => parts.concat(),
             Self::Block(..) | Self::Exit(_) | Self::Loop(_) | Self::End(_) => Vec::new(),
         }
@@ -79,7 +97,7 @@ impl Statement {
     /// The variable that the statement itself assigns.
     pub fn assigns(&self) -> Option<Var> {
         match *self {
-            Self::Set(var, ..) | Self::For(var, ..) => Some(var),
+            Self::Set(var, ..) | Self::Call(var, ..) | Self::For(var, ..) => Some(var),
             _ => None,
         }
     }

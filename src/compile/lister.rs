@@ -5,6 +5,7 @@
 
 use std::mem::{MaybeUninit, offset_of};
 use std::ops::Range;
+use std::sync::Arc;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -17,6 +18,7 @@ use super::caught::Caught;
 use super::ir::{Ending, Operand};
 use super::lower::{Code, Lower, Purpose, TRUSTED, generate};
 use super::ranges::WORD;
+use super::runtime::{Heap, MOST_COMPARED, Runtime};
 use crate::budget::Meter;
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
@@ -25,6 +27,8 @@ use crate::stop::{Result, Stop};
 pub const PLAIN_MOVE: i64 = -1;
 /// Turns of loops between looks at the budget.
 const FUEL: i64 = 4096;
+
+type Parts = Vec<Vec<i64>>;
 
 /// The statuses, by number. `None` is "there may be more".
 const ENDINGS: [Option<Ending>; 8] = [
@@ -38,7 +42,11 @@ const ENDINGS: [Option<Ending>; 8] = [
     Some(Ending::Fail),
 ];
 
-fn status(ending: Option<Ending>) -> i64 {
+pub fn ending_of(status: i64) -> Option<Ending> {
+    ENDINGS[status as usize]
+}
+
+pub fn status(ending: Option<Ending>) -> i64 {
     ENDINGS.iter().position(|&listed| listed == ending).expect("all are listed") as i64
 }
 
@@ -50,6 +58,8 @@ struct Call<'a, 'm> {
     start: *mut i64,
     cursor: *mut i64,
     end: *mut i64,
+    /// Null unless the program has a runtime.
+    heap: *mut Heap,
     meter: &'a mut Meter<'m>,
     /// Refills of fuel before the batch's first move, and since.
     refills: [u64; 2],
@@ -64,6 +74,13 @@ extern "C" fn refuel(call: &mut Call) -> i64 {
     call.error = ticked.err();
     call.refills[usize::from(call.cursor != call.start)] += 1;
     i64::from(call.error.is_some() || call.refills[1] > call.refills[0])
+}
+
+/// # Safety
+/// `call` points to a `Call` whose code is waiting for a function of the runtime.
+unsafe fn must_pause(call: *mut ()) -> bool {
+    // SAFETY: the caller has promised it.
+    refuel(unsafe { &mut *call.cast() }) != 0
 }
 
 pub struct Lister(Code);
@@ -99,6 +116,9 @@ impl Purpose for Listing {
             lower.f.ins().store(TRUSTED, word, cursor, 8 * place as i32);
         }
         lower.f.def_var(self.cursor, after);
+        if lower.heap.is_some() {
+            lower.set_field(offset_of!(Call, cursor), after);
+        }
         lower.enter(next);
     }
 
@@ -126,6 +146,7 @@ impl Lister {
                 let coordinate = lower.f.ins().load(I64, TRUSTED, position, 8 * axis as i32);
                 lower.set(axis, coordinate);
             }
+            lower.heap = program.runtime.as_ref().map(|_| lower.field(offset_of!(Call, heap)));
             let fuel = lower.constant(FUEL);
             lower.f.def_var(lower.fuel, fuel);
             let (skip, cursor) =
@@ -183,7 +204,66 @@ impl Lister {
         &self,
         position: &[i64],
         skip: i64,
+        room: Range<*mut i64>,
+        meter: &mut Meter,
+    ) -> Result<(usize, Option<Ending>)> {
+        match &self.0.program.runtime {
+            None => self.call(position, skip, room, None, meter),
+            Some(runtime) => self.list_with(runtime, position, skip, room, meter),
+        }
+    }
+
+    #[inline(never)]
+    fn list_with(
+        &self,
+        runtime: &Arc<Runtime>,
+        position: &[i64],
+        skip: i64,
+        room: Range<*mut i64>,
+        meter: &mut Meter,
+    ) -> Result<(usize, Option<Ending>)> {
+        runtime.with_heap(meter.budget, |heap| {
+            let listed = self.call(position, skip, room, Some(heap), meter)?;
+            heap.check_order(|heap| self.all_moves(position, skip.min(0), heap, meter))?;
+            Ok(listed)
+        })
+    }
+
+    /// Each as its parts, in order.
+    fn all_moves(
+        &self,
+        position: &[i64],
+        first: i64,
+        heap: &mut Heap,
+        meter: &mut Meter,
+    ) -> Result<(Vec<Parts>, Option<Ending>)> {
+        let (arity, mut moves, mut batch) = (self.0.program.arity, Vec::new(), vec![0; 256]);
+        loop {
+            let (skip, room) = (first + moves.len() as i64, batch.as_mut_ptr_range());
+            let (written, ending) = self.call(position, skip, room, Some(heap), meter)?;
+            let mut records = &batch[..written];
+            while let Some((&head, rest)) = records.split_first() {
+                let (parts, later) = rest.split_at(arity * head.unsigned_abs() as usize);
+                let mut parts = Vec::from_iter(parts.chunks(arity).map(<[i64]>::to_vec));
+                parts.sort_unstable();
+                moves.push(parts);
+                records = later;
+            }
+            if ending.is_some() || batch.len() > MOST_COMPARED {
+                return Ok((moves, ending));
+            }
+            batch.resize(4 * batch.len(), 0);
+            heap.begin();
+        }
+    }
+
+    #[inline(always)]
+    fn call(
+        &self,
+        position: &[i64],
+        skip: i64,
         Range { start, end }: Range<*mut i64>,
+        heap: Option<&mut Heap>,
         meter: &mut Meter,
     ) -> Result<(usize, Option<Ending>)> {
         assert!(position.len() >= self.0.program.arity);
@@ -194,15 +274,26 @@ impl Lister {
             start,
             cursor: start,
             end,
+            heap: std::ptr::null_mut(),
             meter,
             refills: [0; 2],
             error: None,
             caught: Caught::default(),
         };
+        let pointer = &raw mut call;
         // SAFETY: the code reads `arity` coordinates, and writes only from `cursor` up to `end`.
-        let status = unsafe { self.0.call(&mut call) };
+        // If it calls the runtime it is given a heap, which polls only while the code waits.
+        let (status, is_paused) = unsafe {
+            match heap {
+                None => (self.0.call(&mut *pointer), false),
+                Some(heap) => heap.watched((must_pause, pointer.cast()), |heap| {
+                    (*pointer).heap = heap;
+                    self.0.call(&mut *pointer)
+                }),
+            }
+        };
         call.caught.resume();
         let written = (call.cursor as usize - start as usize) / 8;
-        call.error.map_or(Ok((written, ENDINGS[status as usize])), Err)
+        call.error.map_or(Ok((written, ending_of(status).filter(|_| !is_paused))), Err)
     }
 }

@@ -1,4 +1,4 @@
-//! From the IR to Cranelift's: all that the two kinds of generated function share.
+//! From the IR to Cranelift's: all that the kinds of generated function share.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -6,7 +6,9 @@ use std::sync::Mutex;
 use cranelift_codegen::CodegenError;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I32, I64};
-use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signature, Value};
+use cranelift_codegen::ir::{
+    AbiParam, Block, InstBuilder, MemFlagsData, Signature, StackSlot, Value,
+};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, ModuleError, default_libcall_names};
@@ -73,6 +75,12 @@ pub struct Lower<'a> {
     pub fail: Block,
     pub ranges: Ranges,
     pub program: &'a Verified,
+    /// The address of the heap, which the caller sets for a program that calls the runtime.
+    pub heap: Option<Value>,
+    /// For the arguments of calls: a short one and a long one.
+    pub argument_slots: [Option<StackSlot>; 2],
+    /// The variables that hold constant objects, and their words.
+    pub known: HashMap<Var, i64>,
     variables: Vec<Variable>,
     labels: HashMap<Label, Block>,
 }
@@ -113,6 +121,9 @@ pub fn generate(
         variables: (0..program.variables).map(|_| f.declare_var(I64)).collect(),
         ranges: Ranges::new(program, coordinates),
         labels: HashMap::new(),
+        heap: None,
+        argument_slots: [None; 2],
+        known: HashMap::new(),
         f,
         fail,
         program,
@@ -249,6 +260,9 @@ impl Lower<'_> {
                 let [a, b] = [a, b].map(|operand| (self.value(operand), self.ranges.of(operand)));
                 let result = self.operation(op, a, b);
                 self.set(var, result);
+            }
+            Statement::Call(var, builtin, arguments) => {
+                self.call_statement(*var, builtin, arguments)
             }
             Statement::If(test, body) => {
                 let (test, taken, next) =

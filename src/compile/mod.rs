@@ -3,14 +3,18 @@
 mod analysis;
 mod caught;
 mod divisors;
+mod function;
 mod game;
 mod heaps;
+mod inline;
 pub mod ir;
 mod kernel;
 mod lister;
 mod lower;
+mod packed;
 mod ranges;
 mod rules;
+pub mod runtime;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -18,4 +22,5 @@ mod verify;
 pub use analysis::{Analysis, Move, Replay};
 pub use game::NativeGame;
 pub use heaps::heap_rules;
+pub use packed::PackedGame;
 pub use verify::{MAX_NESTING, Verified};

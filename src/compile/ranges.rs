@@ -64,7 +64,7 @@ impl Ranges {
                     is_read[var] = true;
                 }
             }
-            if let Statement::Set(var, ..) | Statement::For(var, ..) = *statement
+            if let Some(var) = statement.assigns()
                 && is_read[var]
             {
                 ranges.0[var] = Some(WORD);
@@ -81,6 +81,7 @@ impl Ranges {
                 Statement::For(var, [start, stop, _], _) => {
                     (var, hull(ranges.of(start), ranges.of(stop)))
                 }
+                Statement::Call(var, ..) => (var, WORD),
                 _ => return,
             };
             let range = (range.0.clamp(WORD.0, WORD.1), range.1.clamp(WORD.0, WORD.1));

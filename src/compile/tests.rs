@@ -13,7 +13,14 @@ use crate::store::{Buffer, Grid, MemoView, Memos, Query};
 use crate::value::{Question, Remoteness, Span};
 
 fn verify(body: Vec<Statement>) -> Result<Verified, &'static str> {
-    Verified::new(Program { arity: 1, variables: 6, tables: Vec::new(), guard: Vec::new(), body })
+    Verified::new(Program {
+        arity: 1,
+        variables: 6,
+        tables: Vec::new(),
+        guard: Vec::new(),
+        body,
+        runtime: None,
+    })
 }
 
 #[test]

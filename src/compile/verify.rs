@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::ir::{Label, MAX_ARITY, Op, Operand, Program, Statement};
+use super::ir::{Label, MAX_ARGUMENTS, MAX_ARITY, Op, Operand, Program, Statement, Type};
 
 pub const MAX_NESTING: usize = 1000;
 const MAX_VARIABLES: usize = 1 << 22;
@@ -29,14 +29,15 @@ fn require(holds: bool, fault: &'static str) -> Checked {
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Unassigned,
-    Plain,
-    /// A coordinate or a counter.
-    Fixed,
+    Plain(Type),
+    /// A coordinate, a counter or the result of a call.
+    Fixed(Type),
 }
 
 struct Verifier<'a> {
     program: &'a Program,
-    is_guard: bool,
+    may_move: bool,
+    may_call: bool,
     roles: Vec<Role>,
     /// For each enclosing statement, its label if it is a block.
     open: Vec<Option<Label>>,
@@ -44,13 +45,26 @@ struct Verifier<'a> {
 
 impl Verified {
     pub fn new(program: Program) -> Result<Self, &'static str> {
+        Self::taking(Type::Int, program)
+    }
+
+    pub fn function(program: Program) -> Result<Self, &'static str> {
+        require(program.arity == 1, "its arity is out of range")?;
+        Self::taking(Type::Object, program)
+    }
+
+    fn taking(coordinates: Type, program: Program) -> Result<Self, &'static str> {
+        let is_function = coordinates == Type::Object;
         let Program { arity, variables, .. } = program;
         require((1..=MAX_ARITY.min(variables)).contains(&arity), "its arity is out of range")?;
         require(variables <= MAX_VARIABLES, "it has too many variables")?;
         for (code, is_guard) in [(&program.guard, true), (&program.body, false)] {
             let mut roles = vec![Role::Unassigned; variables];
-            roles[..arity].fill(Role::Fixed);
-            Verifier { program: &program, is_guard, roles, open: Vec::new() }.body(code, None)?;
+            roles[..arity].fill(Role::Fixed(coordinates));
+            let may_move = !is_guard && !is_function;
+            let may_call = is_function || program.runtime.is_some();
+            Verifier { program: &program, may_move, may_call, roles, open: Vec::new() }
+                .body(code, None)?;
         }
         Ok(Self(Arc::new(program)))
     }
@@ -69,12 +83,23 @@ impl Verifier<'_> {
     fn assign(&mut self, var: usize, role: Role) -> Checked {
         let old =
             std::mem::replace(self.roles.get_mut(var).ok_or("a variable is out of range")?, role);
-        let is_free = old == Role::Unassigned || (old, role) == (Role::Plain, Role::Plain);
-        require(is_free, "a coordinate or a counter is overwritten")
+        match (old, role) {
+            (Role::Unassigned, _) => Ok(()),
+            (Role::Plain(old), Role::Plain(new)) => require(old == new, "a variable has two types"),
+            _ => Err("a coordinate, a counter or a result is overwritten"),
+        }
+    }
+
+    fn type_of(&self, operand: Operand) -> Result<Type, &'static str> {
+        let Operand::Var(var) = operand else { return Ok(Type::Int) };
+        match self.roles.get(var).ok_or("a variable is out of range")? {
+            Role::Unassigned => Err("a variable is read before it is assigned"),
+            Role::Plain(held) | Role::Fixed(held) => Ok(*held),
+        }
     }
 
     fn moves(&self, parts: &[Vec<Operand>]) -> Checked {
-        require(!self.is_guard, "the guard makes a move")?;
+        require(self.may_move, "the guard or a function makes a move")?;
         require(
             parts.iter().all(|part| part.len() == self.program.arity),
             "a move has the wrong arity",
@@ -82,11 +107,14 @@ impl Verifier<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) -> Checked {
-        for operand in statement.operands() {
-            if let Operand::Var(var) = operand {
-                let role = self.roles.get(var).ok_or("a variable is out of range")?;
-                require(*role != Role::Unassigned, "a variable is read before it is assigned")?;
-            }
+        for (place, operand) in statement.operands().into_iter().enumerate() {
+            let given = self.type_of(operand)?;
+            let wanted = match statement {
+                Statement::Call(_, builtin, _) => builtin.parameter(place),
+                Statement::Set(_, Op::Copy, ..) => given,
+                _ => Type::Int,
+            };
+            require(given == wanted, "an operand has the wrong type")?;
         }
         match statement {
             Statement::Set(_, Op::Load(table) | Op::MissesIn(table), ..)
@@ -94,7 +122,12 @@ impl Verifier<'_> {
             {
                 Err("a load names no table")
             }
-            Statement::Set(var, ..) => self.assign(*var, Role::Plain),
+            Statement::Set(var, _, left, _) => self.assign(*var, Role::Plain(self.type_of(*left)?)),
+            Statement::Call(var, builtin, arguments) => {
+                require(self.may_call, "it makes a call, but has no runtime")?;
+                require(arguments.len() <= MAX_ARGUMENTS, "a call has too many arguments")?;
+                self.assign(*var, Role::Fixed(builtin.result))
+            }
             Statement::If(_, body) | Statement::Loop(body) => self.body(body, None),
             Statement::Block(label, body) => self.body(body, Some(*label)),
             Statement::Exit(label) => {
@@ -102,7 +135,7 @@ impl Verifier<'_> {
             }
             Statement::For(_, [_, _, Operand::Const(0)], _) => Err("a loop's step is zero"),
             Statement::For(counter, _, body) => {
-                self.assign(*counter, Role::Fixed)?;
+                self.assign(*counter, Role::Fixed(Type::Int))?;
                 self.body(body, None)
             }
             Statement::Move(to) => self.moves(std::slice::from_ref(to)),

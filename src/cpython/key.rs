@@ -8,7 +8,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PyInt, PyString, PyTuple};
 
 use crate::budget::Budget;
-use crate::key::{FIRST_FREE_TAG, Key, KeyWriter, int_code, leading_int};
+use crate::key::{
+    FIRST_FREE_TAG, Key, KeyWriter, MAX_NESTING, MAX_POSITION_BYTES, int_code, leading_int,
+};
 use crate::stop::Stop;
 
 const TUPLE: u64 = FIRST_FREE_TAG;
@@ -20,8 +22,6 @@ const OBJECT: u64 = FIRST_FREE_TAG + 5;
 
 /// As many small integers as a short key is sure to hold.
 pub const MAX_INTS: usize = 4;
-pub const MAX_NESTING: usize = 200;
-pub const MAX_POSITION_BYTES: usize = 1 << 20;
 /// A guess at what an object costs once it is numbered and kept.
 pub const OBJECT_BYTES: usize = 300;
 

@@ -15,7 +15,7 @@ use crate::search::{LineOfPlay, Searcher};
 use crate::stop::{Gap, Result, Stop};
 use crate::store::{Buffer, Query};
 use crate::structure::Bounds;
-pub use key::{MAX_NESTING, MAX_POSITION_BYTES, OBJECT_BYTES, plain_key};
+pub use key::{OBJECT_BYTES, plain_key};
 use rules::Interpreted;
 pub use rules::{Reader, parts_attribute};
 

@@ -3,13 +3,16 @@
 import array
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NoReturn, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 from . import ir
+from .heap import Heap, box, call, can_box, sequence
 from .ir import Code, Ending, Op, Operand, Place, Statement, Var
 from .values import (
     MAX_FIXED,
+    Boxed,
     Choice,
     Consumer,
     Fixed,
@@ -30,6 +33,8 @@ T = TypeVar("T")
 Environment = dict[Hashable, object]
 #: A `for` loop's counter, start, stop and step.
 Counting = tuple[Var, Operand, Operand, Operand]
+#: How a variable is carried round a loop: in variables of its own shape, as one object, or not.
+Carried = Literal["shape", "object", "lost"]
 #: Counts statements that are emitted and taken back, too, which bounds the time spent.
 MAX_STATEMENTS = 30_000
 _SHAPE_CHANGES = Unusable("a variable whose type or length depends on the path taken")
@@ -63,6 +68,12 @@ def _alike(values: Sequence[object]) -> list[Fixed] | None:
     return rows if len(rows) == len(values) and len(shapes) == 1 else None
 
 
+def _have_one_shape(before: object, now: object) -> bool:
+    if rows := _alike([before, now]):
+        return all(map(_have_one_shape, rows[0].items, rows[1].items))
+    return before is now or isinstance(before, Boxed) or (is_number(before) and is_number(now))
+
+
 def _as_stream(value: object) -> Stream | None:
     """A list or tuple that can no longer change, as a loop."""
     row = Fixed(tuple(value), list) if type(value) is list else _fixed(value)
@@ -89,7 +100,11 @@ def _with_copies(statement: Statement) -> Code:
 
 
 class Builder:
-    def __init__(self, arity: int, is_unbounded: bool) -> None:
+    def __init__(self, arity: int, is_unbounded: bool, heap: Heap | None = None) -> None:
+        #: With one, lists and whatever else has no fixed shape are objects of the runtime.
+        self.heap = heap
+        #: How many of the calls emitted may allocate, and how many may change an object.
+        self.calls = self.changes = 0
         #: A variable holds any integer, as a proof needs, and not just a word.
         self.is_unbounded = is_unbounded
         self.code: Code = []
@@ -127,6 +142,15 @@ class Builder:
         except RecursionError:
             raise Unsupported("code that is nested too deeply") from None
 
+    def function(self, emit: Callable[[], object]) -> ir.Program:
+        code = self.finished(emit)
+        return ir.Program(1, self.variables, list(self.tables), [], code)
+
+    @property
+    def records(self) -> list[Any]:
+        """The classes of the named tuples that may be met."""
+        return self.heap.classes.records if self.heap else []
+
     def fits(self, integer: int) -> bool:
         """Whether a variable can hold it. No shortcut may rest on `WORD` without asking here."""
         return self.is_unbounded or integer in ir.WORD
@@ -134,11 +158,15 @@ class Builder:
     def operand(self, value: object) -> Operand:
         if isinstance(value, Var):
             return value
+        if self.heap and isinstance(value, Boxed | Choice):
+            unboxed: Var = call(self, "unbox", value)
+            return unboxed
         if not is_integer(value):
             raise Unsupported(f"{describe(value)} where an integer is needed")
         if not self.fits(value):
             raise Unsupported("a constant of more than 64 bits")
-        return int(value)
+        # `flags.py` follows the bools.
+        return value if self.heap else int(value)
 
     def emit(self, statement: Statement) -> None:
         self._emitted += 1
@@ -156,13 +184,18 @@ class Builder:
         return result
 
     def load(self, entries: Iterable[int], index: Operand) -> Var:
+        if self.heap:
+            entries = list(entries)
+            self.heap.has_flag_table |= bool in set(map(type, entries))
         try:
             table = array.array("q", entries).tobytes()
         except OverflowError:
             raise Unsupported("a table with an integer of more than 64 bits") from None
         return self.op("load", index, self.tables.setdefault(table, len(self.tables)))
 
-    def new_list(self, items: Iterable[object]) -> ListRef:
+    def new_list(self, items: Iterable[object]) -> ListRef | Boxed:
+        if self.heap:
+            return sequence(self, list, storable(items))
         reference = ListRef()
         self.store_list(reference, items)
         return reference
@@ -304,10 +337,24 @@ class Builder:
         if len(ranges) == len(values):
             ends = zip(*ranges, strict=True)
             return Range(*(self.operand(self._join(column, copies, envs)) for column in ends))
+        if self.heap:
+            return self._join_objects(values, copies)
         streams = [stream for stream in map(_as_stream, map(self.frozen, values, envs)) if stream]
         if len(streams) == len(values) and len({stream.kind for stream in streams}) == 1:
             return self._one_of(streams, self._way_taken(copies, envs))
         return _SHAPE_CHANGES
+
+    def _join_objects(self, values: Sequence[object], copies: Sequence[Code]) -> object:
+        if not all(can_box(self, value) for value in values):
+            return _SHAPE_CHANGES
+        joined = self.new_variable()
+
+        def copy(value: object) -> None:
+            self.emit(ir.Set(joined, "copy", box(self, value).word, 0))
+
+        for before_exit, value in zip(copies, values, strict=True):
+            before_exit += self._nested(functools.partial(copy, value))[0]
+        return Boxed(joined)
 
     def _way_taken(self, copies: Sequence[Code], envs: Sequence[Environment]) -> Operand:
         return self.operand(self._join(range(len(envs)), copies, envs))
@@ -341,35 +388,42 @@ class Builder:
 
         Which variables change from turn to turn is found by translating the body until none is new.
         """
-        changing: dict[Hashable, bool] = {}
+        changing: dict[Hashable, Carried] = {}
         while found := self.attempt(lambda: self._loop(body, over, changing), lambda new: not new):
             changing.update(found)
         if not over:
             raise Unreachable
 
     def _loop(
-        self, body: Callable[[], object], over: Counting | None, changing: dict[Hashable, bool]
-    ) -> dict[Hashable, bool]:
-        """`changing` tells for each such variable if it keeps its shape. Gives what it lacks."""
-        for key, keeps_shape in changing.items():
-            self.env[key] = self._in_variables(self.env[key]) if keeps_shape else _SHAPE_CHANGES
-        head = dict(self.env)
-        found: dict[Hashable, bool] = {}
+        self, body: Callable[[], object], over: Counting | None, changing: dict[Hashable, Carried]
+    ) -> dict[Hashable, Carried]:
+        """`changing` tells how each such variable is carried. Gives what it lacks."""
+        for key, how in changing.items():
+            value = box(self, self.env[key]) if how == "object" else self.env[key]
+            self.env[key] = _SHAPE_CHANGES if how == "lost" else self._in_variables(value)
+        head, calls = dict(self.env), self.calls
+        found: dict[Hashable, Carried] = {}
+        mark = self.heap and call(self, "mark")
 
         def turn() -> None:
             body()
-            pairs: list[tuple[Var, Operand]] = []
+            pairs: list[tuple[Var | Boxed, Operand]] = []
             for key, before in head.items():
                 now = self.env.get(key, _SHAPE_CHANGES)
                 if _same(now, before) or isinstance(before, Unusable):
                     continue
-                if key not in changing:
-                    found[key] = True
-                elif not self._pair_up(before, now, pairs):
-                    found[key] = False
+                if key not in changing and (not self.heap or _have_one_shape(before, now)):
+                    found[key] = "shape"
+                elif key not in changing or not self._pair_up(before, now, pairs):
+                    is_new = changing.get(key) != "object"
+                    may_box = is_new and can_box(self, before) and can_box(self, now)
+                    found[key] = "object" if may_box else "lost"
             # All are read before any is written.
-            for variable, value in [(target, self.op("copy", new)) for target, new in pairs]:
-                self.emit(ir.Set(variable, "copy", value, 0))
+            for held, value in [(target, self.op("copy", new)) for target, new in pairs]:
+                self.emit(ir.Set(held.word if isinstance(held, Boxed) else held, "copy", value, 0))
+            live = [held for held, _ in pairs if isinstance(held, Boxed)]
+            if self.calls != calls and len(live) < MAX_FIXED:
+                call(self, "release", mark, *live)
 
         inner, _ = self._nested(turn)
         self.emit(ir.For(*over, inner) if over else ir.Loop(inner))
@@ -379,12 +433,19 @@ class Builder:
     def _in_variables(self, value: object) -> object:
         if is_number(value):
             return self.op("copy", self.operand(value))
+        if isinstance(value, Boxed):
+            return Boxed(self.op("copy", value.word))
         row = _fixed(value)
         return Fixed(tuple(map(self._in_variables, row.items)), row.kind) if row else value
 
-    def _pair_up(self, before: object, now: object, pairs: list[tuple[Var, Operand]]) -> bool:
+    def _pair_up(
+        self, before: object, now: object, pairs: list[tuple[Var | Boxed, Operand]]
+    ) -> bool:
         if isinstance(before, Var) and is_number(now):
             pairs.append((before, self.operand(now)))
+            return True
+        if isinstance(before, Boxed) and can_box(self, now):
+            pairs.append((before, box(self, now).word))
             return True
         if rows := _alike([before, now]):
             items = zip(rows[0].items, rows[1].items, strict=True)

@@ -2,24 +2,30 @@
 
 import abc
 import ast
+import enum
 import functools
 import inspect
 import operator
 import types
 from collections.abc import Callable, Sequence
 
-from . import arithmetic, sequences
+from . import arithmetic, heap, methods, objects, operators, sequences
 from .arithmetic import apply, fold, negation
 from .builder import Builder, Label
+from .constants import is_label
 from .ir import Op
 from .scope import Closure, Scope, bound_names
 from .sequences import each, is_plain, items_of, listed, truth, usable
 from .source import FunctionNode
 from .values import (
     MAX_FIXED,
+    Boxed,
+    Choice,
     Consumer,
     ListRef,
     Method,
+    Slice,
+    Spread,
     Stream,
     Unsupported,
     describe,
@@ -77,7 +83,12 @@ class Expressions(abc.ABC):
 
     def value(self, node: ast.expr, scope: Scope) -> object:
         try:
-            return usable(self._value(node, scope))
+            value = usable(self._value(node, scope))
+            # Named tuples, Counters and Enums are known to the runtime alone.
+            is_special = isinstance(value, tuple | dict | enum.Enum) and not is_plain(value)
+            if self.b.heap and is_special and is_constant(value) and heap.can_box(self.b, value):
+                return heap.box(self.b, value)
+            return value
         except Unsupported as error:
             raise located(error, node, scope) from None
 
@@ -117,6 +128,8 @@ class Expressions(abc.ABC):
                     lambda: value(node.body),
                     lambda: value(node.orelse),
                 )
+            case _ if b.heap and (made := self._container(node, scope)) is not None:
+                return made
             case ast.Tuple():
                 return make_tuple(self._spread(node.elts, scope))
             case ast.List():
@@ -136,12 +149,12 @@ class Expressions(abc.ABC):
             case ast.Slice():
                 parts = [part and value(part) for part in (node.lower, node.upper, node.step)]
                 if not all(map(is_plain, parts)):
+                    if b.heap:
+                        return Slice(*parts)
                     raise Unsupported("a slice whose ends depend on the position")
                 return slice(*parts)
             case ast.Attribute():
-                if isinstance(found := _attribute(value(node.value), node.attr), Method):
-                    raise Unsupported(f"the attribute .{node.attr} of {describe(found.receiver)}")
-                return found
+                return self._attribute(value(node.value), node.attr, is_called=False)
             case ast.Call(func=ast.Name(), args=[ast.GeneratorExp() as inner], keywords=[]) if (
                 kind := value(node.func)
             ) is list or kind is tuple:
@@ -158,10 +171,86 @@ class Expressions(abc.ABC):
                 return self._eager_comprehension(node, scope, list)
         raise Unsupported(_NOUNS.get(type(node), f"the expression `{ast.unparse(node)}`"))
 
+    def _container(self, node: ast.expr, scope: Scope) -> object:
+        """A display, a comprehension or an f-string as an object, or None for other syntax."""
+        b = self.b
+        match node:
+            case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+                kind = {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)]
+                values = self._arguments(items, scope)
+                if values and isinstance(values[0], Spread):
+                    return heap.call(b, kind.__name__, values[0].items)
+                return (
+                    make_tuple(values)
+                    if kind is tuple
+                    else heap.sequence(b, kind, storable(values))
+                )
+            case ast.Dict(keys, items) if None not in keys:
+                made = heap.call(b, "new_dict", 0)
+                for key, item in zip(keys, items, strict=True):
+                    heap.call(
+                        b, "set_item", made, key and self.value(key, scope), self.value(item, scope)
+                    )
+                return made
+            case ast.SetComp(item, clauses):
+                looped = ast.copy_location(ast.GeneratorExp(item, clauses), node)
+                return self.call(set, [self.value(looped, scope)], {})
+            case ast.DictComp(key, item, clauses):
+                pair = ast.copy_location(ast.Tuple([key, item], ast.Load()), node)
+                looped = ast.copy_location(ast.GeneratorExp(pair, clauses), node)
+                return self.call(dict, [self.value(looped, scope)], {})
+            case ast.JoinedStr(parts):
+                return heap.call(b, ".join", "", make_tuple(self.value(p, scope) for p in parts))
+            case ast.FormattedValue(item, -1, None):
+                return self.call(str, [self.value(item, scope)], {})
+        return None
+
+    def _attribute(self, owner: object, name: str, is_called: bool) -> object:
+        b = self.b
+        if isinstance(owner, Boxed) and is_label(owner.constant) and name in ("name", "value"):
+            return getattr(owner.constant, name)
+        if b.heap and isinstance(owner, Boxed | Choice):
+            if objects.has_field(b, name) and not is_called:
+                return objects.field(b, owner, name)
+            record = heap.box(b, owner)
+            member = None if name == "_replace" else objects.member(b, record, name)
+            if isinstance(member, property):
+                return self.call(member.fget, [record], {})
+            if isinstance(member, types.FunctionType) and is_called:
+                return functools.partial(member, record)
+        found = _attribute(owner, name)
+        if isinstance(found, Method) and not (is_called or (b.heap and methods.exists(name))):
+            raise Unsupported(f"the attribute .{name} of {describe(owner)}")
+        return found
+
+    def _arguments(self, nodes: Sequence[ast.expr], scope: Scope) -> list[object]:
+        """Their values, or one `Spread` of them all if their number is not known."""
+        b = self.b
+        if not b.heap:
+            return self._spread(nodes, scope)
+        values: list[object] = []
+        whole = None
+        for node in nodes:
+            is_starred = isinstance(node, ast.Starred)
+            value = self.value(node.value if isinstance(node, ast.Starred) else node, scope)
+            items = listed(b, value) if is_starred else [value]
+            if whole is None and items is not None:
+                values += items
+                continue
+            whole = whole or heap.sequence(b, list, storable(values))
+            more = sequences.as_object(b, value) if items is None else make_tuple(items)
+            heap.call(b, ".extend", whole, more)
+        return [Spread(heap.call(b, "tuple", whole))] if whole else values
+
     def iterated(self, node: ast.expr, scope: Scope) -> object:
         """The value after the `in` of a `for`."""
+        if isinstance(node, ast.List) and self.b.heap:
+            # Nothing else can refer to it, so it will not change.
+            return self.value(ast.copy_location(ast.Tuple(node.elts, ast.Load()), node), scope)
         if isinstance(node, ast.Set):
-            return _constant_set(node, self._spread(node.elts, scope), scope, is_iterated=True)
+            is_literal = all(isinstance(item, ast.Constant) for item in node.elts)
+            if is_literal or not self.b.heap:
+                return _constant_set(node, self._spread(node.elts, scope), scope, is_iterated=True)
         return sequences.iterable(self.value(node, scope))
 
     def _spread(self, nodes: Sequence[ast.expr], scope: Scope) -> list[object]:
@@ -177,10 +266,10 @@ class Expressions(abc.ABC):
         self, node: ast.Call, scope: Scope
     ) -> tuple[object, list[object], dict[str, object]]:
         if isinstance(node.func, ast.Attribute):
-            function = _attribute(self.value(node.func.value, scope), node.func.attr)
+            function = self._attribute(self.value(node.func.value, scope), node.func.attr, True)
         else:
             function = self.value(node.func, scope)
-        args = self._spread(node.args, scope)
+        args = self._arguments(node.args, scope)
         if any(keyword.arg is None for keyword in node.keywords):
             raise Unsupported("`**` in a call")
         return function, args, {str(k.arg): self.value(k.value, scope) for k in node.keywords}
@@ -193,7 +282,9 @@ class Expressions(abc.ABC):
         storable(keywords.values())
         return Closure(node, scope, defaults, keywords)
 
-    def binary(self, op: ast.operator, left: object, right: object) -> object:
+    def binary(
+        self, op: ast.operator, left: object, right: object, is_in_place: bool = False
+    ) -> object:
         b, name = self.b, _OPERATIONS.get(type(op))
         if isinstance(op, ast.Pow):
             return arithmetic.power(b, left, right)
@@ -201,18 +292,7 @@ class Expressions(abc.ABC):
             return fold(b, operator.truediv, left, right)
         if name is None:
             raise Unsupported("`/`, which gives a float" if isinstance(op, ast.Div) else "`@`")
-        if is_number(left) and is_number(right):
-            return apply(b, name, left, right)
-        if name == "mul" and type(left) is int:
-            left, right = right, left
-        row, other = sequences.fixed(b, left), sequences.fixed(b, right)
-        if row and name == "add" and other and row.kind is other.kind:
-            return sequences.remade(b, row.kind, row.items + other.items)
-        if row and name == "mul" and type(right) is int and abs(right) <= MAX_FIXED:
-            return sequences.remade(b, row.kind, row.items * right)
-        if name == "add" and (kind := sequences.kind_of(left)) and kind is sequences.kind_of(right):
-            return sequences.concatenated(b, kind, left, right)
-        raise Unsupported(f"arithmetic on {describe(left)} and {describe(right)}")
+        return operators.binary(b, name, left, right, is_in_place)
 
     def _short_circuit(self, node: ast.BoolOp, scope: Scope, done: Label) -> object:
         for operand in node.values[:-1]:
@@ -225,7 +305,9 @@ class Expressions(abc.ABC):
 
     def _operand(self, op: ast.cmpop, node: ast.expr, scope: Scope) -> object:
         """A set written out after `in` need not be a constant."""
-        if isinstance(op, ast.In | ast.NotIn) and isinstance(node, ast.Set):
+        if isinstance(op, ast.In | ast.NotIn) and isinstance(node, ast.List) and self.b.heap:
+            return self.iterated(node, scope)
+        if isinstance(op, ast.In | ast.NotIn) and isinstance(node, ast.Set) and not self.b.heap:
             items = self._spread(node.elts, scope)
             if all(map(is_number, items)):
                 return make_tuple(items)
@@ -243,6 +325,8 @@ class Expressions(abc.ABC):
             case ast.In() | ast.NotIn():
                 result = sequences.contains(b, right, left)
             case ast.Eq() | ast.NotEq():
+                result = sequences.equal(b, left, right)
+            case _ if any(isinstance(x, Boxed) and is_label(x.constant) for x in (left, right)):
                 result = sequences.equal(b, left, right)
             case _ if right is not None:
                 raise Unsupported("`is` with anything but None")
@@ -371,6 +455,9 @@ class Expressions(abc.ABC):
         items = listed(b, self._comprehension(node, scope, first))
         if items is not None:
             return sequences.remade(b, kind, items)
+        if b.heap:
+            made = sequences.as_object(b, self._comprehension(node, scope, first))
+            return made if kind is list else heap.call(b, "tuple", made)
         # The list is never built: its loop is emitted where it is read, on today's variables.
         if isinstance(first, ListRef):
             first = make_tuple(items_of(b, first, "iterating over"))
@@ -408,7 +495,12 @@ def _attribute(owner: object, name: str) -> object:
         return Method(owner, name)
     found = inspect.getattr_static(owner, name, NotImplemented)
     is_computed = hasattr(type(found), "__get__") and not isinstance(
-        found, types.FunctionType | types.MemberDescriptorType | staticmethod | classmethod
+        found,
+        types.FunctionType
+        | types.MemberDescriptorType
+        | types.ClassMethodDescriptorType
+        | staticmethod
+        | classmethod,
     )
     if found is NotImplemented or is_computed and not isinstance(owner, types.ModuleType | tuple):
         raise Unsupported(f"the attribute .{name} of {describe(owner)}")

@@ -1,13 +1,17 @@
-"""The IR: structured statements over integer variables, which the Rust core reads and verifies.
+"""The IR: structured statements over variables of one word, which the Rust core reads and verifies.
 
 An operation whose result Python would refuse, or that does not fit in a word, ends in "fail". So
 does all that would raise. CPython then takes the question over, and gives the true answer or
 exception. In a program for a proof a variable is any integer, and "gcd" is an operation.
+
+A variable holds an integer or an object. Objects are made and read only by calls of the runtime.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
+
+from winlose._core import Data
 
 WORD = range(-(2**63), 2**63)
 
@@ -27,6 +31,9 @@ TotalOp = Literal[
 ]
 Op = Literal[TotalOp, "add", "sub", "mul", "floordiv", "mod", "shl", "shr", "isqrt", "gcd"]
 _TOTAL = frozenset(get_args(TotalOp))
+#: Builtins that do nothing but give a result, and that fail only where Python would not.
+_PURE = frozenset(("box", "constant", "new_tuple", "mark", "size"))
+WITHOUT_ALLOCATION = frozenset(("box", "unbox", "constant", "mark", "size", "len", "item", "truth"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +44,15 @@ class Set:
     op: Op
     left: Operand
     right: Operand
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """`src/compile/runtime/builtins.rs` lists the builtins. "constant" takes a constant's number."""
+
+    target: Var
+    builtin: str
+    arguments: list[Operand]
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +114,7 @@ class End:
 
 
 Compound = If | Block | Loop | For
-Statement = Set | Compound | Exit | Move | Split | End
+Statement = Set | Call | Compound | Exit | Move | Split | End
 Code = list[Statement]
 
 
@@ -112,6 +128,16 @@ class Program:
     guard: Code
     #: The moves, in the rule's order. Running off the end is "done".
     body: Code
+    objects: "Objects | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Objects:
+    """What the runtime of a program starts with."""
+
+    constants: list[Data]
+    #: Each has one object for its coordinate, no guard, and gives its result by a call.
+    functions: list[Program]
 
 
 def walk(code: Code) -> Iterator[Statement]:
@@ -150,6 +176,8 @@ def operands(statement: Statement) -> Sequence[Operand]:
     match statement:
         case Set():
             return statement.left, statement.right
+        case Call():
+            return statement.arguments
         case If():
             return (statement.test,)
         case For():
@@ -161,17 +189,21 @@ def operands(statement: Statement) -> Sequence[Operand]:
     return ()
 
 
+def _pure_target(statement: Statement) -> Var | None:
+    if isinstance(statement, Set) and statement.op in _TOTAL:
+        return statement.target
+    return statement.target if isinstance(statement, Call) and statement.builtin in _PURE else None
+
+
 def remove_dead_code(code: Code) -> None:
     """Drops what cannot fail and is never read."""
-    unread: dict[Operand, list[Operand]] = {}
+    unread: dict[Operand | None, list[Operand]] = {}
     pending: list[Operand] = []
     for statement in walk(code):
-        if isinstance(statement, Set) and statement.op in _TOTAL:
-            unread.setdefault(statement.target, []).extend(operands(statement))
+        if target := _pure_target(statement):
+            unread.setdefault(target, []).extend(operands(statement))
         else:
             pending += operands(statement)
     while pending:
         pending += unread.pop(pending.pop(), ())
-    rewrite(
-        code, lambda s: () if isinstance(s, Set) and s.op in _TOTAL and s.target in unread else (s,)
-    )
+    rewrite(code, lambda statement: () if _pure_target(statement) in unread else (statement,))

@@ -5,18 +5,22 @@ import inspect
 import itertools
 import math
 import operator
+import types
 from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import Any, cast
 
 from winlose._model.sum import Sum
 
-from . import arithmetic, sequences, tables
+from . import arithmetic, containers, methods, sequences, tables
 from .arithmetic import absolute, apply, fold, negation
 from .builder import Builder, Label
+from .constants import is_record_class
 from .ir import Op
+from .operators import binary
 from .sequences import accumulate, each, exists, is_plain, items_of, listed, truth
 from .values import (
     BinaryText,
+    Boxed,
     Callback,
     Choice,
     Consumer,
@@ -24,6 +28,7 @@ from .values import (
     ListRef,
     Method,
     Range,
+    Spread,
     SquareRoot,
     Stream,
     SumOf,
@@ -165,10 +170,13 @@ def _chain(b: Builder, *values: object) -> Stream:
     return Stream(loop, is_settled=all(map(is_settled, values)))
 
 
-def _map(b: Builder, function: Callback | None, value: object, /) -> Stream:
+def _map(b: Builder, function: Callback | None, value: object, /, *others: object) -> Stream:
     sequences.iterable(value)
     if function is None:
         raise Unsupported("map of None")
+    if others:
+        rows = call(b, zip, [value, *others], {})
+        return _map(b, Callback(lambda row: function.call(*items_of(b, row, "map over"))), rows)
     return Stream(lambda consume: each(b, value, lambda item: consume(function.call(item))))
 
 
@@ -293,6 +301,31 @@ def _sum(b: Builder, value: object, /, start: object = 0) -> object:
     return accumulate(b, value, start, functools.partial(apply, b, "add"))
 
 
+def _reduce(b: Builder, function: Callback, value: object, /, *start: object) -> object:
+    if not start:
+        return sequences.reduced(b, value, function.call, lambda: b.end("fail"))
+    return accumulate(b, value, *start, function.call) if len(start) == 1 else b.end("fail")
+
+
+def _next(b: Builder, iterator: object, default: object = NotImplemented, /) -> object:
+    if not is_iterator(iterator):
+        raise Unsupported(f"next of {describe(iterator)}")
+
+    def first(found: Label) -> object:
+        each(b, iterator, lambda item: b.leave(found, item))
+        return b.end("fail") if default is NotImplemented else default
+
+    return sequences.usable(b.block(first))
+
+
+def _prod(b: Builder, value: object, /) -> object:
+    return accumulate(b, value, 1, functools.partial(apply, b, "mul"))
+
+
+def _operator(name: Op, b: Builder, left: object, right: object, /) -> object:
+    return binary(b, name, left, right)
+
+
 #: Worked out at once when every argument is a plain constant, and otherwise translated like this.
 _PURE: dict[object, Callable[..., object]] = {
     range: _range,
@@ -326,7 +359,15 @@ _OTHERS: dict[object, Callable[..., object]] = {
     itertools.product: _product,
     itertools.count: _count,
     itertools.chain: _chain,
+    itertools.chain.from_iterable: lambda b, rows, /: sequences.flattened(b, rows),
+    functools.reduce: _reduce,
+    next: _next,
+    math.prod: _prod,
     Sum: _sum_of,
+}
+_OPERATORS: list[Op] = ["add", "sub", "mul", "floordiv", "mod", "and", "or", "xor"]
+_OTHERS |= {
+    getattr(operator, f"__{name}__"): functools.partial(_operator, name) for name in _OPERATORS
 }
 _OTHERS |= {
     function: functools.partial(_combinatorial, function)
@@ -340,7 +381,48 @@ _BY_ID = {id(function): how for function, how in (_PURE | _OTHERS).items()}
 _signature = functools.cache(inspect.signature)
 
 
+def _bound(
+    how: Callable[..., object],
+    name: str,
+    b: Builder,
+    args: list[object],
+    keywords: dict[str, object],
+) -> object:
+    try:
+        _signature(how).bind(b, *args, **keywords)
+    except TypeError:
+        raise Unsupported(f"a call of {name} with these arguments") from None
+    return how(b, *args, **keywords)
+
+
+def _call_with_heap(
+    b: Builder, function: Any, args: list[object], keywords: dict[str, object]
+) -> object:
+    name = getattr(function, "__name__", None) or getattr(function, "name", describe(function))
+    if args and isinstance(args[0], Spread) and not containers.takes_spread(function):
+        raise Unsupported(f"`*` of unknown length in a call of {name}")
+    if is_record_class(function):
+        return containers.record(b, function, args, keywords)
+    if type(function) is types.MethodDescriptorType and function.__objclass__ is str and args:
+        return methods.method(b, methods.text(b, args[0]), name, args[1:], keywords)
+    if isinstance(function, Method):
+        receiver = function.receiver
+        if name in ("bit_length", "bit_count") and isinstance(receiver, Boxed):
+            return _method(b, b.operand(receiver), name, args)
+        is_counted = name == "count" and (
+            isinstance(receiver, Fixed) or (isinstance(receiver, BinaryText) and args == ["1"])
+        )
+        if is_counted or is_number(receiver):
+            return containers.STATIC
+        return methods.method(b, receiver, name, args, keywords)
+    is_folded = function in (min, max, int) and all(map(is_plain, (*args, *keywords.values())))
+    how = containers.BY_ID.get(id(function))
+    return _bound(how, name, b, args, keywords) if how and not is_folded else containers.STATIC
+
+
 def call(b: Builder, function: Any, args: list[object], keywords: dict[str, object]) -> object:
+    if b.heap and (made := _call_with_heap(b, function, args, keywords)) is not containers.STATIC:
+        return made
     if isinstance(function, Method):
         if function.name == "sort" and isinstance(function.receiver, ListRef) and not args:
             ordered = call(b, sorted, [function.receiver], keywords)
@@ -352,7 +434,9 @@ def call(b: Builder, function: Any, args: list[object], keywords: dict[str, obje
     if function is __import__ and args == ["math"] and not keywords:
         return math
     name = getattr(function, "__name__", None) or describe(function)
-    how = _BY_ID.get(id(function))
+    # Each look at a builtin class method makes a new object.
+    is_from_iterable = type(function) is types.BuiltinMethodType and function in _OTHERS
+    how = _OTHERS[function] if is_from_iterable else _BY_ID.get(id(function))
     is_known = all(map(is_plain, (*args, *keywords.values())))
     # A branch that is never taken must not fill the memory.
     is_small = not any(type(arg) is range and arg[tables.MAX_ENTRIES :] for arg in args)
@@ -375,10 +459,7 @@ def call(b: Builder, function: Any, args: list[object], keywords: dict[str, obje
     if function is range and None in args:
         b.end("fail")
     if keywords or function not in (range, min, max) or not 1 <= len(args) <= 3:
-        try:
-            _signature(how).bind(b, *args, **keywords)
-        except TypeError:
-            raise Unsupported(f"a call of {name} with these arguments") from None
+        return _bound(how, name, b, args, keywords)
     return how(b, *args, **keywords)
 
 

@@ -4,19 +4,32 @@ import ast
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 from winlose._model.outcome import Outcome
 from winlose._rule.options import Function, Options
 from winlose._rule.signature import Signature
 
-from . import sequences
+from . import objects, sequences
 from .arithmetic import apply
 from .builder import Builder, Label
+from .flags import refuse_printed_flags
+from .heap import Heap, call
 from .ir import Ending, Move, Operand, Program, Split, Var
 from .scope import Scope
 from .statements import Translator, is_generator
-from .values import Choice, Fixed, ListRef, Range, Stream, SumOf, Unsupported, describe, make_tuple
+from .values import (
+    Boxed,
+    Choice,
+    Fixed,
+    ListRef,
+    Range,
+    Stream,
+    SumOf,
+    Unsupported,
+    describe,
+    make_tuple,
+)
 
 #: How a position is made of integers: None for one, or a tuple of layouts.
 Layout = tuple["Layout", ...] | None
@@ -45,9 +58,11 @@ def assemble(
     return next(values) if layout is None else make([assemble(p, values, make) for p in layout])
 
 
-def translate(rule: Function, signature: Signature, options: Options, layout: Layout) -> Program:
-    """Raises `Unsupported` for a rule outside the subset."""
-    return GameTranslator(rule, signature, options, layout, is_unbounded=False).program()
+def translate(
+    rule: Function, signature: Signature, options: Options, layout: Layout, heap: Heap | None = None
+) -> Program:
+    """Raises `Unsupported` for a rule outside the subset, which is wider with a heap."""
+    return GameTranslator(rule, signature, options, layout, is_unbounded=False, heap=heap).program()
 
 
 class GameTranslator:
@@ -59,6 +74,7 @@ class GameTranslator:
         layout: Layout,
         *,
         is_unbounded: bool,
+        heap: Heap | None = None,
     ) -> None:
         arity = len(leaves(layout))
         if not 1 <= arity <= MAX_ARITY:
@@ -67,22 +83,28 @@ class GameTranslator:
             )
         self._rule, self._signature, self._options = rule, signature, options
         self._layout, self._arity = layout, arity
-        self._b = Builder(arity, is_unbounded)
+        self._b = Builder(arity, is_unbounded, heap)
         self._translator = Translator(self._b)
 
     def program(self) -> Program:
         b = self._b
         here = [Var(i) for i in range(self._arity)]
-
-        def body() -> None:
-            self._end_unless(self._options.bound, here, "beyond")
-            b.env[_HAS_YIELDED] = False
-            run = self._translator.run
-            self._at(here, lambda at: run(self._rule, at, {}, self._returned, self._yielded))
-
         guard = b.finished(lambda: self._end_unless(self._options.valid, here, "impossible"))
-        code = b.finished(body)
-        return Program(self._arity, b.variables, list(b.tables), guard, code)
+        code = b.finished(lambda: self._moves(here))
+        held = b.heap.objects() if b.heap else None
+        program = Program(self._arity, b.variables, list(b.tables), guard, code, held)
+        self._check([program, *(held.functions if held else ())])
+        return program
+
+    def _check(self, programs: Sequence[Program]) -> None:
+        if heap := self._b.heap:
+            refuse_printed_flags(programs, heap.classes.has_bools, heap.has_flag_table)
+
+    def _moves(self, here: Sequence[Operand]) -> None:
+        self._end_unless(self._options.bound, here, "beyond")
+        self._b.env[_HAS_YIELDED] = False
+        run = self._translator.run
+        self._at(here, lambda at: run(self._rule, at, {}, self._returned, self._yielded))
 
     def _at(self, integers: Sequence[Operand], run: Callable[[list[object]], object]) -> None:
         """Runs code on the coordinates that these integers stand for."""
@@ -136,13 +158,19 @@ class GameTranslator:
             return
         choice = value if isinstance(value, Choice) else Choice([value], 0)
         options = choice.options
-        if all(type(option) is Outcome for option in options):
-            b.fail_if(b.operand(b.env[_HAS_YIELDED]))
+        if all(type(option) is Outcome or option is None for option in options):
+
+            def end(outcome: Any) -> NoReturn:
+                if outcome is None:
+                    b.leave(done)
+                b.fail_if(b.operand(b.env[_HAS_YIELDED]))
+                b.end(outcome.name)
+
             for i, outcome in enumerate(options[:-1]):
-                b.when(apply(b, "eq", choice.index, i), functools.partial(b.end, outcome.name))
-            b.end(options[-1].name)
+                b.when(apply(b, "eq", choice.index, i), functools.partial(end, outcome))
+            end(options[-1])
         # A tuple that could be one position is refused by `_yielded`, as its items are too flat.
-        is_iterable = isinstance(value, ListRef | Fixed | Stream | Range) or all(
+        is_iterable = isinstance(value, ListRef | Fixed | Stream | Range | Boxed) or all(
             type(option) in _COLLECTIONS for option in options
         )
         if not is_iterable or is_generator(self._translator.current_function):
@@ -151,7 +179,10 @@ class GameTranslator:
             # The generator stands in for the rule, so it may state a result.
             value.run(self._yielded, self._returned)
         else:
-            sequences.each(b, value, self._yielded)
+            sequences.each(b, self._listed_moves(value), self._yielded)
+
+    def _listed_moves(self, value: object) -> object:
+        return call(self._b, "returned", value, 0) if isinstance(value, Boxed) else value
 
     def _unordered(self, node: ast.expr, scope: Scope) -> ast.expr:
         """A list in place of a set of moves, since no value depends on their order or repeats."""
@@ -177,11 +208,21 @@ class GameTranslator:
         return ast.copy_location(listed, node)
 
     def _yielded(self, item: object) -> None:
+        self._b.env[_HAS_YIELDED] = True
+        self._move(item)
+
+    def _completed(self, position: object) -> Boxed:
+        """A move whose length is not known, with its defaults."""
+        signature = self._signature
+        shape = signature.defaults, len(signature.names), int(bool(signature.rest))
+        completed: Boxed = call(self._b, "completed", position, *shape)
+        return completed
+
+    def _move(self, item: object) -> None:
         b = self._b
         parts = [
             self._integers(part) for part in (item.parts if isinstance(item, SumOf) else [item])
         ]
-        b.env[_HAS_YIELDED] = True
 
         def move(dropped: Label) -> None:
             for part in parts:
@@ -191,6 +232,9 @@ class GameTranslator:
         b.block(move)
 
     def _integers(self, position: object) -> list[Operand]:
+        if isinstance(position, Boxed) and not (self._signature.bare or self._signature.rest):
+            count = len(self._signature.names)
+            position = make_tuple(objects.unpacked(self._b, self._completed(position), count))
         row = None if self._signature.bare else sequences.fixed(self._b, position)
         if row and row.kind is tuple and self._signature.fits(len(row.items)):
             position = make_tuple(self._signature.completed(row.items))

@@ -113,6 +113,7 @@ class Closure(Partial):
     scope: Scope
     defaults: tuple[object, ...]
     keyword_defaults: dict[str, object]
+    is_cached: bool = False
 
 
 def _read_once(b: Builder, iterator: Stream, name: str) -> Stream:
@@ -150,5 +151,5 @@ def _as_of(value: object, env: Environment) -> object:
     if isinstance(value, Closure):
         defaults = tuple(_as_of(default, env) for default in value.defaults)
         keywords = {name: _as_of(v, env) for name, v in value.keyword_defaults.items()}
-        return Closure(value.node, value.scope.as_of(env), defaults, keywords)
+        return Closure(value.node, value.scope.as_of(env), defaults, keywords, value.is_cached)
     return value

@@ -4,12 +4,16 @@ import functools
 import operator
 from collections.abc import Callable, Collection, Iterable
 
-from . import tables
+from . import objects, tables
 from .arithmetic import apply, fold, is_positive, negation
 from .builder import Builder, Label
+from .heap import box, call, holds_objects
 from .ir import Comparison, Operand
+from .objects import or_else
 from .values import (
     MAX_FIXED,
+    BinaryText,
+    Boxed,
     Choice,
     Consumer,
     Fixed,
@@ -82,9 +86,9 @@ def remade(b: Builder, kind: type, items: Iterable[object]) -> object:
 
 def iterable(value: object) -> object:
     """The value, checked now since Python calls `iter` even on what is never read."""
-    is_made = isinstance(value, Stream | ListRef | Fixed | Range)
+    is_made = isinstance(value, Stream | ListRef | Fixed | Range | Boxed | BinaryText)
     options = value.options if isinstance(value, Choice) else [value]
-    if not is_made and not all(type(option) in (*tables.CONTAINERS, str) for option in options):
+    if not is_made and not all(isinstance(option, (*tables.CONTAINERS, str)) for option in options):
         raise Unsupported(f"iterating over {describe(usable(value))}")
     return value
 
@@ -168,8 +172,28 @@ def each(b: Builder, value: object, consume: Consumer) -> None:
     elif table := tables.as_choice(value, tables.CONTAINERS):
         places = Range(0, tables.length(b, table), 1)
         each(b, places, lambda place: consume(tables.item(b, table, b.operand(place))))
+    elif b.heap:
+        objects.each(b, value, consume)
     else:
         raise Unsupported(f"iterating over {describe(value)}")
+
+
+def is_looped(value: object) -> bool:
+    """Whether its items exist only in a loop over it."""
+    return isinstance(value, Stream | Range | range)
+
+
+def as_object(b: Builder, value: object) -> Boxed:
+    """The value in the heap. An iterator or a range becomes a new list of its items."""
+    if not is_looped(value):
+        return box(b, value)
+    items: Boxed = call(b, "new_list")
+    each(b, value, lambda item: call(b, ".append", items, item))
+    return items
+
+
+def flattened(b: Builder, rows: object) -> Stream:
+    return Stream(lambda consume: each(b, rows, lambda row: each(b, row, consume)))
 
 
 def accumulate(
@@ -186,6 +210,31 @@ def accumulate(
     return usable(b.env.pop(key))
 
 
+def reduced(
+    b: Builder,
+    value: object,
+    step: Callable[[object, object], object],
+    otherwise: Callable[[], object],
+    blank: object = 0,
+) -> object:
+    """Accumulates from the first item, if there is one. `blank` has the shape of an item."""
+
+    def if_started(
+        state: object, then: Callable[[object], object], other: Callable[[], object]
+    ) -> object:
+        has_started, so_far = subscript(b, state, 0), subscript(b, state, 1)
+        return usable(
+            b.branch(
+                lambda no: b.leave_if(negation(b, has_started), no), lambda: then(so_far), other
+            )
+        )
+
+    def further(state: object, item: object) -> object:
+        return make_tuple([1, if_started(state, lambda so_far: step(so_far, item), lambda: item)])
+
+    return if_started(accumulate(b, value, make_tuple([0, blank]), further), lambda x: x, otherwise)
+
+
 def exists(b: Builder, value: object, test: Callable[[object], Operand]) -> Operand:
     def search(found: Label) -> bool:
         each(b, value, lambda item: b.leave_if(test(item), found, True))
@@ -194,6 +243,7 @@ def exists(b: Builder, value: object, test: Callable[[object], Operand]) -> Oper
     return b.operand(b.block(search))
 
 
+@or_else(lambda b, value: call(b, "len", value))
 def length(b: Builder, value: object) -> Operand:
     if is_plain(value):
         return fold(b, len, value)
@@ -210,6 +260,7 @@ def length(b: Builder, value: object) -> Operand:
     raise Unsupported(f"len of {describe(value)}")
 
 
+@or_else(lambda b, value: call(b, "truth", value))
 def truth(b: Builder, value: object) -> Operand:
     """An integer that is zero where the value is false."""
     if is_plain(value):
@@ -223,6 +274,7 @@ def truth(b: Builder, value: object) -> Operand:
     raise Unsupported(f"the truth of {describe(usable(value))}")
 
 
+@or_else(lambda b, left, right: call(b, "equal", left, right))
 def equal(b: Builder, left: object, right: object) -> Operand:
     if is_plain(left) and is_plain(right):
         return bool(left == right)
@@ -254,6 +306,9 @@ def precedes(b: Builder, name: Comparison, left: object, right: object) -> Opera
     # An int is compared with a float exactly, so 1e9 is as good as 10**9.
     left, right = (int(v) if type(v) is float and v.is_integer() else v for v in (left, right))
     ours, theirs = fixed(b, left), fixed(b, right)
+    are_flat = ours and theirs and all(map(is_number, ours.items + theirs.items))
+    if b.heap and not (are_flat or is_number(left) or is_number(right)):
+        return b.operand(call(b, name, left, right))
     if ours is None or theirs is None or ours.kind is not theirs.kind:
         return apply(b, name, left, right)
 
@@ -266,11 +321,23 @@ def precedes(b: Builder, name: Comparison, left: object, right: object) -> Opera
 
 
 def is_none(b: Builder, value: object) -> Operand:
+    if isinstance(value, Boxed):
+        return equal(b, value, None)
     if isinstance(value, Choice):
         return tables.pick_integer(b, [option is None for option in value.options], value.index)
     return value is None
 
 
+def _contains_object(b: Builder, container: object, value: object) -> Operand:
+    is_short = isinstance(container, Fixed) or (type(container) is tuple and len(container) <= 4)
+    if is_short:
+        return exists(b, container, lambda item: equal(b, value, item))
+    if (steps := as_range(b, container)) and isinstance(steps.step, int):
+        return contains(b, steps, b.operand(value))
+    return b.operand(call(b, "contains", container, value))
+
+
+@or_else(_contains_object)
 def contains(b: Builder, container: object, value: object) -> Operand:
     if is_plain(container) and is_plain(value):
         return fold(b, operator.contains, container, value)
@@ -284,7 +351,8 @@ def contains(b: Builder, container: object, value: object) -> Operand:
     is_short = (type(container) is tuple or type(container) is list) and len(container) <= 4
     if not is_short and (table := tables.as_choice(container, (list, tuple, set, frozenset, dict))):
         return apply(b, "le", 0, tables.find(b, table, key_of(b, value)))
-    if is_constant(container) and not is_short:
+    # A string holds its parts, and not just its letters.
+    if isinstance(container, Choice | BinaryText) or (is_constant(container) and not is_short):
         raise Unsupported(f"`in` with {describe(container)}")
     return exists(b, container, lambda item: equal(b, value, item))
 
@@ -293,7 +361,17 @@ def key_of(b: Builder, value: object) -> object:
     return (isinstance(value, Choice) and fixed(b, value)) or value
 
 
+def _subscript_object(b: Builder, container: object, index: object) -> object:
+    is_table = not holds_objects(container) and tables.as_choice(container, tables.SEQUENCES)
+    if is_table and isinstance(index, Boxed):
+        return subscript(b, container, b.operand(index))
+    return objects.subscript(b, container, index)
+
+
+@or_else(_subscript_object)
 def subscript(b: Builder, container: object, index: object) -> object:
+    if b.heap and type(index) is slice and kind_of(container) is list:
+        return objects.subscript(b, container, index)
     if is_plain(container) and (is_plain(index) or type(index) is slice):
         return fold(b, operator.getitem, container, index)
     if table := tables.as_choice(container, (dict,)):

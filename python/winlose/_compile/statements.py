@@ -1,29 +1,35 @@
 """Translating statements, and calls of the user's functions, which are inlined."""
 
 import ast
+import collections
 import contextlib
+import dataclasses
 import functools
 import inspect
 import itertools
 import math
+import operator
 import os
 import types
 from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn
 
-from . import collecting, library, sequences, tables
+from . import collecting, heap, library, objects, outlined, sequences, tables
 from .arithmetic import apply, fold, select
 from .builder import Builder, Label
 from .expressions import Expressions, located
 from .scope import DEFERRED, Closure, Scope, bound_names, own_nodes
-from .sequences import each, items_of, usable
+from .sequences import each, items_of, listed, usable
 from .source import FunctionNode, source_of
 from .values import (
+    Boxed,
     Callback,
     Choice,
     Consumer,
     ListRef,
     Method,
+    Slice,
+    Spread,
     Stream,
     Unsupported,
     Unusable,
@@ -35,7 +41,10 @@ from .values import (
 
 OnReturn = Callable[[ast.expr, Scope, Label], object]
 _MAX_CALL_DEPTH = 12
-_IMPORTABLE = {"math": math, "itertools": itertools}
+_IMPORTABLE = {
+    module.__name__: module for module in (math, itertools, functools, operator, collections)
+}
+_CACHED = type(functools.cache(abs))
 #: Python's own library is not inlined, so that a refusal names the user's line.
 _STANDARD = os.path.dirname(functools.__file__)
 
@@ -48,12 +57,29 @@ def is_generator(node: FunctionNode) -> bool:
     return any(isinstance(inner, ast.Yield | ast.YieldFrom) for inner in own_nodes(node))
 
 
+def _cached(function: Closure) -> Closure:
+    if is_generator(function.node):
+        raise Unsupported("a generator under a cache")
+    return dataclasses.replace(function, is_cached=True)
+
+
+def _is_cheap(node: FunctionNode) -> bool:
+    """Whether running it costs less than looking in its cache."""
+    costly = (ast.For, ast.While, ast.comprehension, ast.Call, ast.List, ast.Set, ast.Dict)
+    body = node.body if isinstance(node.body, list) else [node.body]
+    return not any(isinstance(inner, costly) for part in body for inner in ast.walk(part))
+
+
 def _unwrapped(
     function: object, args: list[object], keywords: dict[str, object]
 ) -> tuple[object, list[object], dict[str, object]]:
     """A user's function as a `Closure`, with the arguments that partials and methods add."""
     if type(function) is functools.partial:
         return _unwrapped(function.func, [*function.args, *args], function.keywords | keywords)
+    if type(function) is _CACHED:
+        inner, given, named = _unwrapped(getattr(function, "__wrapped__", None), args, keywords)
+        if isinstance(inner, Closure):
+            return _cached(inner), given, named
     if isinstance(function, types.MethodType):
         return _unwrapped(function.__func__, [function.__self__, *args], keywords)
     if (
@@ -98,14 +124,19 @@ class Translator(Expressions):
         if not isinstance(function, Closure):
             if (key := keywords.get("key")) is not None:
                 keywords = keywords | {"key": Callback(lambda item: self.call(key, [item], {}))}
-            if (function is map or function is filter) and args and (given := args[0]) is not None:
-                args = [Callback(lambda item: self.call(given, [item], {})), *args[1:]]
+            takes_function = any(function is known for known in (map, filter, functools.reduce))
+            if takes_function and args and (given := args[0]) is not None:
+                args = [Callback(lambda *items: self.call(given, list(items), {})), *args[1:]]
             return library.call(self.b, function, args, keywords)
         values = self._bind(function, args, keywords)
 
         def result(node: ast.expr, scope: Scope, _: Label) -> object:
             return self.value(node, scope)
 
+        if self._is_outlined(function):
+            if not is_generator(function.node):
+                return self._invoke(function, values)
+            return Stream(lambda consume: each(self.b, self._invoke(function, values), consume))
         if not is_generator(function.node):
             return self._inline(function, values, result)
         return Stream(
@@ -114,6 +145,32 @@ class Translator(Expressions):
             is_generator=True,
             run=lambda consume, on_return: self._inline(function, values, on_return, consume),
         )
+
+    def _is_outlined(self, function: Closure) -> bool:
+        is_cached = function.is_cached and not _is_cheap(function.node)
+        if is_cached and not self.b.heap:
+            raise Unsupported("a function with a cache")
+        return is_cached or (bool(self.b.heap) and function.node in self._inlining)
+
+    def _invoke(self, function: Closure, values: dict[str, object]) -> object:
+        def body(b: Builder, values: dict[str, object]) -> object:
+            own = Translator(b)
+
+            def result(node: ast.expr, scope: Scope, _: Label) -> object:
+                return own.value(node, scope)
+
+            if not is_generator(function.node):
+                return own._inline(function, values, result)
+            items = heap.call(b, "new_list")
+            own._inline(
+                function,
+                values,
+                result,
+                lambda x: heap.call(b, ".append", items, heap.call(b, "freeze", x)),
+            )
+            return items
+
+        return outlined.invoke(self.b, function, values, body, is_generator(function.node))
 
     @property
     def current_function(self) -> FunctionNode:
@@ -149,7 +206,12 @@ class Translator(Expressions):
         The result of a builtin, or of a generator without `on_yield`, goes to `otherwise`.
         """
         inlined, args, keywords = _unwrapped(function, args, keywords)
-        if isinstance(inlined, Closure) and (on_yield or not is_generator(inlined.node)):
+        is_inlined = isinstance(inlined, Closure) and not (otherwise and self._is_outlined(inlined))
+        if (
+            isinstance(inlined, Closure)
+            and is_inlined
+            and (on_yield or not is_generator(inlined.node))
+        ):
             self._inline(inlined, self._bind(inlined, args, keywords), on_return, on_yield)
         elif otherwise:
             otherwise(self.call(inlined, args, keywords))
@@ -159,11 +221,21 @@ class Translator(Expressions):
     def _bind(
         self, function: Closure, args: list[object], keywords: dict[str, object]
     ) -> dict[str, object]:
-        bound = fold(self.b, lambda: _parameters(function).bind(*args, **keywords))
+        b, spec, more = self.b, function.node.args, None
+        if args and isinstance(spread := args[-1], Spread):
+            count = max(len(spec.posonlyargs) + len(spec.args) - len(args) + 1, 0)
+            more = heap.call(b, "slice", spread.items, count, None) if spec.vararg else None
+            named = heap.call(b, "slice", spread.items, 0, count) if more else spread.items
+            if function.defaults and not keywords:
+                named = heap.call(b, "completed", named, make_tuple(function.defaults), count, 0)
+            args = args[:-1] + objects.unpacked(b, named, count)
+        bound = fold(b, lambda: _parameters(function).bind(*args, **keywords))
         bound.apply_defaults()
         values = dict(bound.arguments)
-        if rest := function.node.args.vararg:
-            values[rest.arg] = make_tuple(values[rest.arg])
+        if rest := spec.vararg:
+            values[rest.arg] = given = make_tuple(values[rest.arg])
+            if more:
+                values[rest.arg] = self.binary(ast.Add(), given, more) if given != () else more
         return values
 
     def _inline(
@@ -222,7 +294,8 @@ class Translator(Expressions):
 
     def _statements(self, nodes: Sequence[ast.stmt], scope: Scope) -> None:
         while nodes:
-            name, count = collecting.filling(nodes, self.current_function) or ("", 1)
+            filling = None if self.b.heap else collecting.filling(nodes, self.current_function)
+            name, count = filling or ("", 1)
             if not name:
                 self._statement(nodes[0], scope)
             elif not self._fill_fixed_list(name, nodes[:count], scope):
@@ -354,6 +427,14 @@ class Translator(Expressions):
                 b.end("fail")
             case ast.FunctionDef(decorator_list=[]):
                 scope.store(b, node.name, self.closure(node, scope))
+            case ast.FunctionDef(decorator_list=[decorator]) if self._is_cache(decorator, scope):
+                scope.store(b, node.name, _cached(self.closure(node, scope)))
+            case ast.Delete([ast.Subscript(holder, place)]) if b.heap:
+                index = value(place)
+                if isinstance(index, slice | Slice):
+                    self._store_item(value(holder), index, ())
+                else:
+                    heap.change(b, "del_item", value(holder), index)
             case ast.Import(names) if all(alias.name in _IMPORTABLE for alias in names):
                 for alias in names:
                     scope.store(b, alias.asname or alias.name, _IMPORTABLE[alias.name])
@@ -368,6 +449,10 @@ class Translator(Expressions):
                 raise Unsupported(
                     "a decorator" if keyword[0] == "@" else f"the statement `{keyword}`"
                 )
+
+    def _is_cache(self, decorator: ast.expr, scope: Scope) -> bool:
+        named = self.value(decorator.func if isinstance(decorator, ast.Call) else decorator, scope)
+        return named is functools.cache or named is functools.lru_cache
 
     def _loop(self, node: ast.For | ast.While, scope: Scope, broken: Label) -> None:
         b = self.b
@@ -408,7 +493,7 @@ class Translator(Expressions):
         elif sequences.kind_of(old) is list:
             raise Unsupported("changing the length of a list")
         else:
-            new = self.binary(node.op, old, self.value(node.value, scope))
+            new = self.binary(node.op, old, self.value(node.value, scope), is_in_place=True)
         if isinstance(target, ast.Subscript):
             self._store_item(holder, index, new)
         else:
@@ -437,7 +522,10 @@ class Translator(Expressions):
             rows = [row for row in table.options if len(row) == len(targets)] or b.end("fail")
             padded = [row if len(row) == len(targets) else rows[0] for row in table.options]
             return [tables.pick(b, list(c), table.index) for c in zip(*padded, strict=True)]
-        items = items_of(b, usable(value), "unpacking")
+        known = listed(b, usable(value))
+        if known is None and b.heap:
+            return objects.unpacked(b, sequences.as_object(b, value), len(targets), star)
+        items = items_of(b, value, "unpacking") if known is None else known
         spare = len(items) - len(targets)
         if spare if star is None else spare < -1:
             b.end("fail")
@@ -447,6 +535,16 @@ class Translator(Expressions):
 
     def _store_item(self, holder: object, index: object, value: object) -> None:
         b = self.b
+        if isinstance(holder, Boxed):
+            if not isinstance(index, slice | Slice):
+                heap.change(b, "set_item", holder, index, value)
+            elif index.step is None:
+                heap.change(
+                    b, "set_slice", holder, index.start, index.stop, sequences.as_object(b, value)
+                )
+            else:
+                raise Unsupported("assigning to a slice with a step")
+            return
         if not isinstance(holder, ListRef):
             raise Unsupported(
                 f"changing {describe(holder)} that is not a fixed list of the rule's own"

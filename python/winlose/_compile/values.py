@@ -29,6 +29,29 @@ class Partial:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
+class Boxed(Partial):
+    """An object in the heap, of any type."""
+
+    word: Var
+    #: The constant that it was made from, if any.
+    constant: object = None
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Spread(Partial):
+    """All the positional arguments of a call, as a tuple of unknown length."""
+
+    items: Boxed
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Slice(Partial):
+    start: object
+    stop: object
+    step: object
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
 class Fixed(Partial):
     """A tuple, or a list that may no longer be changed, of known length."""
 
@@ -111,7 +134,7 @@ class Unusable(Partial):
 class Callback(Partial):
     """A function given to a builtin."""
 
-    call: Callable[[object], object]
+    call: Callable[..., object]
 
 
 def is_number(value: object) -> TypeGuard[Operand]:
@@ -148,6 +171,7 @@ def describe(value: object) -> str:
         length = "" if isinstance(value, Fixed) else " of unknown length"
         return f"a {value.kind.__name__}{length}" if value.kind else "an iterator"
     names: dict[type, str] = {Var: "int", ListRef: "list", SquareRoot: "float", BinaryText: "str"}
+    names |= {Boxed: "value that depends on the position", Spread: "`*` of unknown length"}
     name = (names | {Range: "range", SumOf: "Sum"}).get(type(value), type(value).__name__)
     return f"{'an' if name[0] in 'aeiouAEIO' else 'a'} {name}"
 

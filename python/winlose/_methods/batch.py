@@ -11,6 +11,9 @@ from winlose._rule.rule import Rule
 
 #: Lists the integers in a position, passing over ranges and arrays as if they were integers.
 Flatten = Callable[[Any], Sequence[Any]]
+#: Cells of integers alone; then a position, and the places among its coordinates where those go.
+#: Or the cells are indices, then come all the positions, and there are no places.
+Template = tuple[Cells, object, list[int] | None]
 
 
 class Batch(Protocol):
@@ -22,6 +25,8 @@ class Batch(Protocol):
 
     def columns(self, flatten: Flatten) -> Cells | None:
         """The same cells, with a coordinate for each integer, if the positions have as many."""
+
+    def template(self) -> Template: ...
 
 
 class Spanned:
@@ -46,6 +51,11 @@ class Spanned:
         integers = flatten(self._signature.position(self._cells.values))
         return self._cells.with_values([int(v) if type(v) is bool else v for v in integers])
 
+    def template(self) -> Template:
+        values = self._cells.values
+        places = [i for i, value in enumerate(values) if is_axis(value)]
+        return self._cells.with_values([values[i] for i in places]), self.samples[0], places
+
 
 class Listed:
     """Positions that `start` has made, or that were given whole."""
@@ -64,3 +74,6 @@ class Listed:
         except (OverflowError, ValueError):
             return None
         return Cells([str(i) for i in range(len(columns))], columns) if columns else None
+
+    def template(self) -> Template:
+        return Cells(["place"], [range(len(self.samples))]), list(self.samples), None

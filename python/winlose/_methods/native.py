@@ -1,14 +1,15 @@
 """The method that compiles a rule to native code."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from winlose import _core
-from winlose._compile.ir import WORD, Place, places_in_loops
-from winlose._compile.program import Layout, assemble, layout_of, leaves, translate
+from winlose._compile.ir import WORD
+from winlose._compile.program import assemble, layout_of, leaves
 from winlose._compile.values import Unsupported
 from winlose._model.place import describe_line, warn
 from winlose._model.position import Position
@@ -17,6 +18,7 @@ from winlose._model.table import Table
 from winlose._rule.rule import Rule
 
 from .batch import Batch
+from .codes import Codes, IntegerCode, NotCompiled
 from .job import CoreJob, Job
 from .kept import Kept
 from .method import Method
@@ -24,6 +26,7 @@ from .runaway import RunawayCheck
 from .stops import OUTGROWN, Declined, call_core
 
 T = TypeVar("T")
+_LEFT_OVER = f"{OUTGROWN}, or did with an object what only CPython can"
 
 
 class Native(Method):
@@ -36,39 +39,15 @@ class Native(Method):
         self.forget_rule()
 
     def forget_rule(self) -> None:
-        #: For each shape of position met, its native code or why there is none.
-        self._codes: dict[Layout, _core.Native | str] = {}
-        self._places: dict[Layout, list[Place]] = {}
-
-    def compiled(self, position: Position) -> tuple[Layout, _core.Native]:
-        """The code for positions of this shape."""
-        rule, codes = self.rule, self._codes
-        if rule.options.key:
-            raise Declined("the compiler does not take the option key")
-        try:
-            layout = layout_of(position)
-        except Unsupported as unsupported:
-            raise Declined(self._in_words(unsupported)) from None
-        if layout not in codes:
-            try:
-                program = translate(rule.function, rule.signature, rule.search_options, layout)
-                codes[layout] = _core.Native(program)
-                self._places[layout] = list(places_in_loops(program.body))
-            except Unsupported as unsupported:
-                codes[layout] = self._in_words(unsupported)
-        if isinstance(code := codes[layout], str):
-            raise Declined(code)
-        return layout, code
-
-    def _in_words(self, unsupported: Unsupported) -> str:
-        code = getattr(self.rule.function, "__code__", None)
-        place = unsupported.place or (code and (code.co_filename, code.co_firstlineno))
-        where = f" ({describe_line(*place)})" if place else ""
-        return f"the compiler does not take {unsupported}{where}"
+        self.codes = Codes(self.rule)
+        self._packed: _core.Packed | None = None
 
     def check(self, question: Question, position: Position) -> None:
         self._require_leave()
-        self.compiled(position)
+        try:
+            self.codes.for_integers(position)
+        except NotCompiled:
+            self.codes.for_objects(position, position)
 
     def _require_leave(self) -> None:
         if self.rule.options.compile is False:
@@ -78,29 +57,47 @@ class Native(Method):
         return "The rule is compiled to native code, and solved without the GIL."
 
     def ask(self, question: Question, position: Position, job: Job) -> int | None:
-        def work(code: _core.Native, solved: _core.Solved, core_job: CoreJob) -> int | None:
+        asked = question.name, self.rule.options.misere
+
+        def of_integers(code: _core.Native, solved: _core.Solved, core_job: CoreJob) -> int | None:
             integers = leaves(position)
             if not all(integer in WORD for integer in integers):
                 raise Declined(OUTGROWN)
-            return code.ask(question.name, self.rule.options.misere, integers, solved, core_job)
+            return code.ask(*asked, integers, solved, core_job)
 
-        return self._run(work, position, job)
+        def of_objects() -> int | None:
+            code, data = self.codes.for_objects(position, position)
+            return self._run_packed(code, lambda *state: code.ask(*asked, data, *state), job)
+
+        return self._run(of_integers, of_objects, position, job)
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
-        def work(code: _core.Native, solved: _core.Solved, core_job: CoreJob) -> None:
+        asked = table.question.name, self.rule.options.misere
+
+        def of_integers(code: _core.Native, solved: _core.Solved, core_job: CoreJob) -> None:
             if not _have_one_shape(batch):
-                raise Declined("the positions of the table differ in shape")
+                raise NotCompiled("the positions of the table differ in shape")
             cells = batch.columns(leaves)
             if not (grid := cells and cells.grid()):
                 raise Declined(OUTGROWN)
-            misere = self.rule.options.misere
-            code.table(table.question.name, misere, grid, table.for_core(), solved, core_job)
+            code.table(*asked, grid, table.for_core(), solved, core_job)
 
-        self._run(work, batch.samples[0], job, table.first)
+        def of_objects() -> None:
+            cells, positions, places = batch.template()
+            code, data = self.codes.for_objects(positions, batch.samples[0])
+            if not (grid := cells.grid()):
+                raise Declined(OUTGROWN)
+
+            def work(solved: _core.Solved, core_job: CoreJob) -> None:
+                code.table(*asked, (grid, data, places), table.for_core(), solved, core_job)
+
+            self._run_packed(code, work, job, table.first)
+
+        self._run(of_integers, of_objects, batch.samples[0], job, table.first)
 
     def losing(self, batch: Batch, job: Job) -> NDArray[np.int64]:
         self._require_leave()
-        _, code = self.compiled(batch.samples[0])
+        code = self.codes.for_integers(batch.samples[0]).native
         cells = batch.columns(leaves)
         if not (grid := cells and cells.grid()):
             raise Declined(OUTGROWN)
@@ -109,45 +106,90 @@ class Native(Method):
 
     def _run(
         self,
-        work: Callable[[_core.Native, _core.Solved, CoreJob], T],
+        of_integers: Callable[[_core.Native, _core.Solved, CoreJob], T],
+        of_objects: Callable[[], T],
         position: Position,
         job: Job,
         first_cell: int = 0,
     ) -> T:
         self._require_leave()
-        code = None
+        with self._declining(job):
+            try:
+                code = self.codes.for_integers(position)
+                return self._run_integers(code, of_integers, position, job, first_cell)
+            except NotCompiled:
+                unfit = None
+            except Declined as declined:
+                # An object that it moved to may have been no integer.
+                if str(declined) != OUTGROWN or not code.makes_objects:
+                    raise
+                unfit = code
+            try:
+                answer = of_objects()
+            except Declined as declined:
+                if str(declined) == OUTGROWN or (unfit and isinstance(declined, NotCompiled)):
+                    raise Declined(_LEFT_OVER) from None
+                raise
+            if unfit:
+                self.codes.prefer_objects(unfit.layout)
+            return answer
+
+    @contextlib.contextmanager
+    def _declining(self, job: Job) -> Iterator[None]:
         try:
-            layout, code = self.compiled(position)
-
-            def work_in(solved: _core.Solved, core_job: CoreJob) -> T:
-                self.kept.recall.open_compiled(position, code, solved)
-                return work(code, solved, core_job)
-
-            answer = self.kept.run(
-                work_in,
-                job,
-                (self.name, layout),
-                first_cell,
-                lambda integers: assemble(layout, iter(integers)),
-                RunawayCheck(self.rule, layout),
-            )
+            yield
         except Declined as declined:
             reason = str(declined)
-            if self.rule.options.compile and code is None:
+            if reason == _core.DEPENDS_ON_ORDER:
+                self.codes.give_up(reason)
+                self.kept.clear()
+            if self.rule.options.compile and isinstance(declined, NotCompiled):
                 raise ValueError(f"compile=True, but {reason}") from None
             job.on_slow = lambda: self._warn(reason)
             raise
-        if job.slow_yields:
-            self._note_slow_moves(layout, job)
-        return answer
 
-    def _note_slow_moves(self, layout: Layout, job: Job) -> None:
-        places = {place for number in job.slow_yields if (place := self._places[layout][number])}
+    def _run_integers(
+        self,
+        code: IntegerCode,
+        work: Callable[[_core.Native, _core.Solved, CoreJob], T],
+        position: Position,
+        job: Job,
+        first_cell: int,
+    ) -> T:
+        def work_in(solved: _core.Solved, core_job: CoreJob) -> T:
+            self.kept.recall.open_compiled(position, code.native, solved)
+            return work(code.native, solved, core_job)
+
+        answer = self.kept.run(
+            work_in,
+            job,
+            (self.name, code.layout),
+            first_cell,
+            lambda integers: assemble(code.layout, iter(integers)),
+            RunawayCheck(self.rule, code.layout),
+        )
+        places = {place for number in job.slow_yields if (place := code.places[number])}
         if lines := " and ".join(describe_line(*place) for place in sorted(places)):
             job.route["slow moves", True] = (
-                f"the moves of {lines} kept the table slow: "
+                f"the moves of {lines} kept the table slow: they use containers"
+                if code.makes_objects
+                else f"the moves of {lines} kept the table slow: "
                 "they do not step evenly along one line, so each cell has to loop over them"
             )
+        return answer
+
+    def _run_packed(
+        self,
+        code: _core.Packed,
+        work: Callable[[_core.Solved, CoreJob], T],
+        job: Job,
+        first_cell: int = 0,
+    ) -> T:
+        # Each code packs positions in its own way, so what another has solved is of no use.
+        if self._packed not in (None, code):
+            self.kept.stores.pop((self.name, self._packed), None)
+        self._packed = code
+        return self.kept.run(work, job, (self.name, code), first_cell)
 
     def _warn(self, reason: str) -> None:
         if self._has_warned:

@@ -114,7 +114,7 @@ class HeapSequence(Method):
         return Period(values.period.period, max(values.period.preperiod, self._least_heap))
 
     def _read_rules(self, job: Job) -> bool:
-        found = call_core(self._native.compiled(0)[1].heap_rules, job)
+        found = call_core(self._native.codes.for_integers(0).native.heap_rules, job)
         if found:
             (none, one, two, unequal, too_small, first), self._least_heap = found
             takes = tuple(none), tuple(one), tuple(two)
@@ -127,7 +127,11 @@ class HeapSequence(Method):
             options = self.rule.options
             with contextlib.suppress(Declined):
                 may_read = options.compile is not False and not options.misere
-                if may_read and self._known_rules is None and self._native.compiled(0)[1].splits:
+                if (
+                    may_read
+                    and self._known_rules is None
+                    and self._native.codes.for_integers(0).native.splits
+                ):
                     self._read_rules(job)
             self._is_unread = False
 

@@ -39,6 +39,9 @@ pub struct Executor<'a> {
 }
 
 pub fn trace(program: &Program) -> Option<Trace> {
+    if program.runtime.is_some() {
+        return None;
+    }
     let mut executor = Executor {
         text: Text::new(program),
         trace: Trace::default(),
@@ -109,6 +112,7 @@ impl Executor<'_> {
                 states.extend(last);
                 self.merge(states, span.end)
             }
+            Statement::Call(..) => unreachable!("a program with a runtime is not traced"),
             Statement::Exit(label) => self.jump(Some(*label), state),
             Statement::End(Ending::Done) => self.jump(None, state),
             &Statement::End(how) => {

@@ -26,7 +26,7 @@ use values::Value;
 
 pub struct Analysis {
     program: Verified,
-    /// `None` if the rule is too large to follow.
+    /// `None` if the rule is too large to follow, or makes objects.
     trace: Option<Trace>,
 }
 

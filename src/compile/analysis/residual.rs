@@ -37,7 +37,7 @@ impl Analysis {
         let Program { arity, variables, tables, guard, .. } = &*self.program;
         let (variables, tables, guard) =
             (variables + captures.len(), tables.clone(), guard.clone());
-        Verified::new(Program { arity: *arity, variables, tables, guard, body })
+        Verified::new(Program { arity: *arity, variables, tables, guard, body, runtime: None })
             .expect("pruning keeps the invariants")
     }
 }

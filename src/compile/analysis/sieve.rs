@@ -202,12 +202,12 @@ pub fn sieved(program: &Verified) -> Verified {
         Some((number, divisions.iter().find_map(|each| trace.leap(number, each, program))?))
     };
     let (leaps, text) = (loops.into_iter().filter_map(leap).collect(), Text::new(program));
-    let Program { arity, variables, tables, guard, body } = &**program;
+    let Program { arity, variables, tables, guard, body, .. } = &**program;
     let mut writer = Writer { text, leaps, counts: HashMap::new(), variables: *variables, labels };
     let [guard, body] = [guard, body].map(|code| writer.code(code, &[None]));
     let (variables, tables) = (writer.variables, tables.clone());
     // Only the limits on size can fail.
-    Verified::new(Program { arity: *arity, variables, tables, guard, body })
+    Verified::new(Program { arity: *arity, variables, tables, guard, body, runtime: None })
         .unwrap_or_else(|_| program.clone())
 }
 

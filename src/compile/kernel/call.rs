@@ -2,6 +2,7 @@
 
 use crate::compile::caught::Caught;
 use crate::compile::ir::MAX_ARITY;
+use crate::compile::runtime::Heap;
 use crate::sweep::lines::{self, Best, Reader, Union, Unsolved, Values, Window};
 use crate::value::Backup;
 
@@ -43,6 +44,8 @@ pub struct Call<'a> {
     pub marks: usize,
     pub best: *mut Best,
     pub windows: *mut (usize, Window),
+    /// Null unless the program has a runtime.
+    pub heap: *mut Heap,
     pub backup: Backup,
     pub reader: Reader<'a>,
     pub scratch: &'a mut Scratch,

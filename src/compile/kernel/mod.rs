@@ -20,6 +20,7 @@ use super::analysis::sieved;
 use super::caught::Caught;
 use super::ir::{MAX_ARITY, Operand};
 use super::lower::{Code, Lower, generate};
+use super::runtime::Heap;
 use crate::budget::Budget;
 use crate::rules::Outcome;
 use crate::stop::Result;
@@ -89,7 +90,14 @@ impl Kernel {
     }
 
     /// See [`crate::sweep::dense::Solver::run`].
-    pub fn run(&self, at: &[i64], count: usize, scratch: &mut Scratch) -> (usize, Halt, usize) {
+    pub fn run(
+        &self,
+        at: &[i64],
+        count: usize,
+        scratch: &mut Scratch,
+        heap: Option<&mut Heap>,
+    ) -> (usize, Halt, usize) {
+        assert_eq!(heap.is_some(), self.code.program.runtime.is_some());
         let space = &self.table.space;
         let first = space.cell(at).expect("the position is in the table");
         let position: [_; MAX_ARITY] = std::array::from_fn(|i| at.get(i).copied().unwrap_or(0));
@@ -100,17 +108,20 @@ impl Kernel {
         assert_eq!(scratch.values.len() + scratch.best.len(), self.lines);
         let stamp = (scratch.stamp + 1).wrapping_sub(first as u64);
         scratch.stamp += (count * step) as u64;
+        // A turn of a loop over objects takes much longer than one over integers.
+        let given = if heap.is_some() { FUEL / 8 } else { FUEL };
         let mut call = Call {
             position,
             cell: first,
             end: first + count * step,
             step,
-            fuel: FUEL,
+            fuel: given,
             stamp,
             seen: scratch.seen.as_mut_ptr(),
             marks: scratch.seen.len().saturating_sub(1),
             best: scratch.best.as_mut_ptr(),
             windows: scratch.windows.as_mut_ptr(),
+            heap: heap.map_or(std::ptr::null_mut(), std::ptr::from_mut),
             backup: self.table.kind.backup,
             reader: Reader {
                 codes: self.table.wide_codes().unwrap_or_default(),
@@ -130,7 +141,7 @@ impl Kernel {
         caught.resume();
         scratch.bytes += bytes;
         let (halt, turns) = match status {
-            FINISHED => (Halt::Finished, (FUEL - fuel) as usize),
+            FINISHED => (Halt::Finished, (given - fuel) as usize),
             OUT_OF_MARKS if scratch.seen.len() < MOST_MARKS => {
                 scratch.bytes += size_of_val(&scratch.seen[..]);
                 scratch.seen = vec![0; 2 * scratch.seen.len()];
@@ -162,6 +173,7 @@ fn build(
         [offset_of!(Call, cell), offset_of!(Call, stamp), offset_of!(Call, fuel)]
             .map(|at| lower.field(at));
     lower.f.def_var(lower.fuel, fuel);
+    lower.heap = program.runtime.as_ref().map(|_| lower.field(offset_of!(Call, heap)));
     let [head, done, write, advance] = [(); 4].map(|()| lower.f.create_block());
     let [value, own_stamp, windows, cell] = [(); 4].map(|()| lower.new_variable(first));
     let [out_of_fuel, out_of_marks] = [(); 2].map(|()| lower.cold_block());
@@ -184,6 +196,9 @@ fn build(
     lower.set_field(offset_of!(Call, cell), here);
     let known = solving.load(lower, here);
     lower.jump_if(known, advance);
+    if lower.heap.is_some() {
+        lower.call_named("begin", &[]);
+    }
     if !intervals.is_empty() {
         let fuel = lower.f.use_var(lower.fuel);
         lower.jump_when(IntCC::SignedLessThanOrEqual, fuel, 0, out_of_fuel);
