@@ -19,7 +19,7 @@ ENDLESS = [
     ("n", "yield n + 1; yield n * 2", [1]),
     ("n", "yield n * 2; yield n + 1", [1]),
     ("n", "if n == 0: return\nyield n - 2", [10**8 + 1]),
-    ("n", "if n == 0: return\nyield n - 2\nyield n - 1", [30]),
+    ("n", "if n == 0: return\nyield n - 2\nyield n - 3", [31]),
     ("n", "if n != 100: yield n + 3", [0]),
     ("n", "yield n - 1 if n % 2 else n - 3", [9]),
     ("a, b", "yield a - 1, b; yield a, b - 1", [3, 4]),

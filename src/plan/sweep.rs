@@ -39,6 +39,9 @@ impl Method for Sweep {
             return Ok(Declines(TOO_LARGE));
         };
         let cells = volume(&region.bounds).expect("the table fits in memory");
+        if cells == 1 && request.route.forced.is_none() {
+            return Ok(Declines("it found no box of positions around this one"));
+        }
         costs(Cost::of(cells, 8.0), move |request, meter| {
             let (rules, memos) =
                 (request.source.native().expect("it offered"), request.query.memos);

@@ -2,7 +2,7 @@
 //! accounts of whether all that pays.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI16, Ordering::Relaxed};
 
 use crate::budget::{Budget, Lease};
 use crate::stop::Result;
@@ -16,6 +16,12 @@ const LIMIT: i64 = 1 << 12;
 const SAMPLE: u32 = 32;
 /// The cost of opening a position, in steps.
 const OPENING: i64 = 2;
+/// A search of fewer steps teaches nothing: it says little, and threads would fight over the history.
+const LESSON: i64 = 32;
+/// A lesson moves a merit by one part in this of the way to either end.
+const MEMORY: i32 = 64;
+/// Threads divide positions that take this many steps.
+const SHARED: i64 = 256;
 
 pub static KNOBS: std::sync::LazyLock<[i64; 8]> = std::sync::LazyLock::new(|| {
     let mut k = [0; 8];
@@ -25,25 +31,22 @@ pub static KNOBS: std::sync::LazyLock<[i64; 8]> = std::sync::LazyLock::new(|| {
     k
 });
 
-/// For each signature of a move, how often it has settled a position where others had failed, less
-/// how often it was one of those (the history heuristic, J. Schaeffer, 1983).
-pub struct History(Box<[AtomicI32]>);
+/// For each signature of a move, a running mean of whether it has settled its position. It is a form
+/// of the history heuristic (J. Schaeffer, 1983).
+pub struct History([AtomicI16; 1 << SIGNATURE_BITS]);
 
 impl Default for History {
     fn default() -> Self {
-        Self((0..1 << SIGNATURE_BITS).map(|_| 0.into()).collect())
+        Self([const { AtomicI16::new(0) }; _])
     }
 }
 
 impl History {
-    fn merit(&self, signatures: [u16; 2]) -> i32 {
-        signatures.iter().map(|&signature| self.0[usize::from(signature)].load(Relaxed)).sum()
-    }
-
-    fn reward(&self, signatures: [u16; 2], amount: i32) {
-        for merit in signatures.map(|signature| &self.0[usize::from(signature)]) {
-            merit.store((merit.load(Relaxed) + amount).clamp(-1 << 24, 1 << 24), Relaxed);
-        }
+    /// The entry for a move that adds this much to the digest, from a position at this depth.
+    #[inline(always)]
+    fn merit(&self, difference: u64, depth: usize) -> &AtomicI16 {
+        let mixed = (difference ^ difference >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        &self.0[(mixed >> (64 - SIGNATURE_BITS)) as usize ^ (depth % 2)]
     }
 }
 
@@ -65,23 +68,14 @@ impl Account {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Candidate {
-    merit: i32,
-    /// Of the move alone, and of it together with the move before.
-    signatures: [u16; 2],
-    /// Its place in the rule's order.
-    index: u8,
-}
-
 /// The position at one depth of the line, and what has been learnt about that depth.
 struct Level<P> {
     digest: u64,
     children: Vec<P>,
-    /// The children that must be searched, the most promising first.
-    candidates: Vec<Candidate>,
-    /// How many times a candidate has been asked for.
-    asked: usize,
+    /// The children that are yet to be searched: a merit, above a byte that falls with the index.
+    candidates: Vec<i32>,
+    /// The index of the last one taken.
+    taken: u8,
     /// A bit for each child in which the game is over.
     ended: u64,
     entered_at: u64,
@@ -100,12 +94,6 @@ pub struct Ahead<'a, P> {
     lease: Lease<'a>,
 }
 
-fn signature(difference: u64, salt: usize) -> u16 {
-    let mixed = (difference ^ difference >> 32)
-        .wrapping_add((salt as u64) << 60 | salt as u64 * 0x1_0001_0000);
-    (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SIGNATURE_BITS)) as u16
-}
-
 impl<'a, P: Clone> Ahead<'a, P> {
     pub fn new(budget: &'a Budget, history: Option<Arc<History>>) -> Self {
         Self { levels: Vec::new(), history, steps: 0, lease: Lease::new(budget) }
@@ -118,7 +106,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
             digest: 0,
             children: Vec::new(),
             candidates: Vec::new(),
-            asked: 0,
+            taken: 0,
             ended: 0,
             entered_at: 0,
             mean_steps: 0,
@@ -135,7 +123,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
             self.deepen(depth);
         }
         let level = &mut self.levels[depth];
-        (level.digest, level.asked, level.ended, level.entered_at) = (digest, 0, 0, self.steps);
+        (level.digest, level.taken, level.ended, level.entered_at) = (digest, 0, 0, self.steps);
         level.children.clear();
         level.candidates.clear();
         self.steps += 2 * OPENING as u64;
@@ -199,19 +187,12 @@ impl<'a, P: Clone> Ahead<'a, P> {
     /// This child must be searched, unless an earlier one settles the position.
     #[inline(always)]
     pub fn add(&mut self, depth: usize, index: usize, digest: u64) {
-        let since = |back: usize| digest.wrapping_sub(self.levels[depth - back].digest);
-        let mut signatures = [0, 1].map(|back| signature(since(back), 2 * back + depth % 2));
-        match KNOBS[2] {
-            1 => signatures[1] = signatures[0],
-            2 => signatures[0] = signatures[1],
-            4 => signatures[1] = signature(since(0), 4 + depth),
-            _ => {}
-        }
-        let merit = self.history.as_ref().map_or(0, |history| history.merit(signatures));
-        let merit = if KNOBS[2] == 3 { 0 } else { merit };
-        let candidates = &mut self.levels[depth].candidates;
-        let candidate = Candidate { merit, signatures, index: index as u8 };
-        candidates.push(candidate);
+        let level = &mut self.levels[depth];
+        let merit = |history: &Arc<History>| {
+            history.merit(digest.wrapping_sub(level.digest), depth).load(Relaxed)
+        };
+        let merit = if KNOBS[2] == 3 { 0 } else { self.history.as_ref().map_or(0, merit) };
+        level.candidates.push(i32::from(merit) << 8 | i32::from(!(index as u8)));
     }
 
     /// Takes back the list of children.
@@ -227,41 +208,40 @@ impl<'a, P: Clone> Ahead<'a, P> {
     #[inline(always)]
     pub fn next(&mut self, depth: usize) -> Option<P> {
         let level = &mut self.levels[depth];
-        level.asked += 1;
         self.steps += 1;
-        let left = level.candidates.get_mut(level.asked - 1..)?;
-        let rank = |at: &usize| i64::from(left[*at].merit) << 8 | i64::from(!left[*at].index);
-        let best = (0..left.len()).max_by_key(rank)?;
-        left.swap(0, best);
-        Some(level.children[usize::from(left[0].index)].clone())
+        let (best, rank) =
+            level.candidates.iter().copied().enumerate().max_by_key(|each| each.1)?;
+        level.candidates.swap_remove(best);
+        level.taken = !(rank as u8);
+        Some(level.children[usize::from(level.taken)].clone())
     }
 
-    /// Ends a position, and learns from the move that has settled it, if one has.
+    /// Whether the children of the position at this depth tend to be worth dividing among threads.
     #[inline(always)]
-    pub fn close(&mut self, depth: usize, is_settled: bool) {
-        let level = &mut self.levels[depth];
+    pub fn is_worth_sharing(&self, depth: usize) -> bool {
+        !(1..16 * SHARED * (1 + KNOBS[4])).contains(&self.levels[depth + 1].mean_steps)
+    }
+
+    /// Ends a position, and learns whether the move to it `was_good`.
+    #[inline(always)]
+    pub fn close(&mut self, depth: usize, is_settled: bool, was_good: bool) {
+        let (before, level) = (self.levels[depth - 1].digest, &mut self.levels[depth]);
         let steps = (self.steps - level.entered_at) as i64;
-        level.mean_steps += steps - level.mean_steps / 16;
-        if !is_settled {
-            // Every move had to be read anyway.
-            return level.looking.add(level.children.len() as i64);
+        level.mean_steps +=
+            if level.mean_steps == 0 { 16 * steps } else { steps - level.mean_steps / 16 };
+        if let Some(history) = self.history.as_ref().filter(|_| steps >= LESSON << KNOBS[3]) {
+            let merit = history.merit(level.digest.wrapping_sub(before), depth - 1);
+            let (old, end) =
+                (i32::from(merit.load(Relaxed)), if was_good { i16::MAX } else { i16::MIN });
+            merit.store((old + (i32::from(end) - old) / (MEMORY >> KNOBS[5])) as i16, Relaxed);
         }
-        let level = &self.levels[depth];
-        let tried = level.candidates.get(..level.asked).and_then(<[_]>::split_last);
-        let (Some((best, failed)), Some(history)) = (tried, &self.history) else { return };
-        if !failed.is_empty() {
-            let weight = if KNOBS[3] == 1 {
-                (steps.ilog2() as i32).pow(2)
-            } else if KNOBS[3] == 2 {
-                steps.isqrt().min(4096) as i32
-            } else {
-                1
-            };
-            history.reward(best.signatures, weight * failed.len() as i32);
-            failed.iter().for_each(|candidate| history.reward(candidate.signatures, -weight));
+        // If nothing settles a position, every move has to be read anyway.
+        let mut saved = level.children.len() as i64;
+        if is_settled {
+            let taken = level.taken;
+            let spared = level.candidates.iter().filter(|&&rank| !(rank as u8) < taken).count();
+            saved = self.worth(depth, spared) + i64::from(taken);
         }
-        let spared = level.candidates[level.asked..].iter().filter(|c| c.index < best.index);
-        let saved = self.worth(depth, spared.count()) + i64::from(best.index);
         self.levels[depth].looking.add(saved);
     }
 }

@@ -23,6 +23,8 @@ pub struct Tally {
     known: (i32, i32),
     /// Some move leads to an open position.
     waiting: bool,
+    /// Nobody moves.
+    is_over: bool,
     /// The position's number in the open set, and the least number known to be reachable from it.
     number: u32,
     reach: u32,
@@ -34,8 +36,8 @@ pub enum Style {
     /// In the rule's order, reading a move only when it is needed. It stops as `Outgrown` once it
     /// has entered this many positions.
     Plain(usize),
-    /// Like that to the end, but passing over what was found hastily.
-    Orderly,
+    /// Like that, but passing over what was found hastily.
+    Orderly(usize),
     /// Looking ahead, and in the order that it has learnt.
     Eager,
     /// Only for a win that can be seen in lines of this even number of positions.
@@ -48,7 +50,7 @@ pub struct Minimax<'a, R: Rules> {
     pub memo: MemoView<'a>,
     pub claims: Option<&'a Claims>,
     components: Components<'a>,
-    ahead: Ahead<'a, R::Position>,
+    pub ahead: Ahead<'a, R::Position>,
     misere: bool,
     style: Style,
     entered: usize,
@@ -77,7 +79,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
             components: Components::new(budget),
             ahead: Ahead::new(budget, claims.map(|claims| claims.history.clone())),
             misere: query.misere,
-            style: Style::Orderly,
+            style: Style::Eager,
             entered: 0,
         }
     }
@@ -102,7 +104,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
     fn recall<V: Scored>(&mut self, position: &R::Position) -> Span {
         let is_usable = |span: &Span| match R::MAY_LOOP {
             true if span.is_cut => !self.stack.tracks_loops(),
-            true => !(span.hasty && self.style == Style::Orderly),
+            true => !(span.hasty && matches!(self.style, Style::Orderly(_))),
             false => true,
         };
         let known = self.memo.recall::<V, R>(self.stack.rules, position);
@@ -132,7 +134,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
     fn new_tally(&self, window: Window, known: Span) -> Tally {
         let (number, window) = (self.stack.open.len(), window.within(known));
         let (span, known) = (Span::default(), (known.low, known.high));
-        Tally { span, window, known, waiting: false, number, reach: number }
+        Tally { span, window, known, waiting: false, is_over: false, number, reach: number }
     }
 
     /// The window for the position after the next move.
@@ -237,6 +239,8 @@ impl<'a, R: Rules> Minimax<'a, R> {
             if self.stack.top().read == 0 && !self.look_ahead::<V>(meter)? {
                 return Ok(false);
             }
+            self.stack.shared_depth =
+                if self.ahead.is_worth_sharing(depth) { depth + 1 } else { 0 };
             if let Some(child) = self.ahead.next(depth) {
                 self.stack.top().read += 1;
                 return self.try_move::<V>(child);
@@ -262,7 +266,11 @@ impl<'a, R: Rules> Minimax<'a, R> {
                 return self.fold::<V>(sum.outcomes());
             }
             Step::End if span.low != Span::default().low || waiting => {}
-            _ => self.stack.top().tally.span = self.at_end::<V>(&step)?,
+            _ => {
+                let span = self.at_end::<V>(&step)?;
+                let tally = &mut self.stack.top().tally;
+                (tally.span, tally.is_over) = (span, true);
+            }
         }
         Ok(false)
     }
@@ -280,7 +288,8 @@ impl<'a, R: Rules> Minimax<'a, R> {
         }
         if R::MAY_LOOP {
             self.entered += 1;
-            if self.style == Style::Plain(self.entered) {
+            if matches!(self.style, Style::Plain(most) | Style::Orderly(most) if most == self.entered)
+            {
                 return Err(Stop::Outgrown);
             }
         }
@@ -333,10 +342,10 @@ impl<'a, R: Rules> Minimax<'a, R> {
         }
         self.ahead.keep(depth, children);
         match last {
+            // The end of the moves is read again when the candidates are done.
             Some(Step::End) | None => Ok(needs_more),
             Some(step) => Ok(needs_more && self.take_step::<V>(step, meter)?),
         }
-        .inspect(|_| self.stack.top().read = 1)
     }
 
     /// Notes a move from the end of the stack to the open position `number`.
@@ -356,7 +365,9 @@ impl<'a, R: Rules> Minimax<'a, R> {
         let Frame { tally, read, .. } = *self.stack.top();
         let mut span = tally.span;
         if self.is_eager() {
-            self.ahead.close(depth, span.low >= tally.window.beta || V::is_settled(&span));
+            let Window { alpha, beta } = tally.window;
+            let was_good = span.high <= if prunes { alpha } else { -1 };
+            self.ahead.close(depth, span.low >= beta || V::is_settled(&span), was_good);
         }
         if prunes {
             (span.low, span.high) = (span.low.max(tally.known.0), span.high.min(tally.known.1));
@@ -365,8 +376,10 @@ impl<'a, R: Rules> Minimax<'a, R> {
         span.hasty = R::MAY_LOOP && (span.hasty || is_hasty) && (span.low > 0 || span.high < 0);
         let is_final = !tally.waiting || V::is_settled(&span);
         // A position that its first move settles takes one more lookup to solve again, and leaving
-        // these out more than halves the memo. Rules that may loop are users', and slow to read.
-        let is_obvious = !R::MAY_LOOP && read == 1;
+        // these out more than halves the memo. Users' rules are slower to read, so only the
+        // ends of their games are left out, and only where the search sees those before it descends.
+        let is_obvious =
+            if R::MAY_LOOP { is_hasty && tally.is_over && V::PRUNES } else { read == 1 };
         let is_news = !span.is_cut || (span.low, span.high) != tally.known;
         if is_final && is_news && !is_obvious {
             self.memo.remember::<V, R>(rules, &self.stack.top().position, span, meter.budget)?;

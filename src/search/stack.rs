@@ -15,7 +15,7 @@ pub const MAX_DEPTH: usize = 16_000_000;
 /// A search that leaves the order of a user's rule gives up at this depth: it may be on an endless
 /// line that the rule's own order avoids.
 pub const VENTURED_DEPTH: usize = 1024;
-/// Threads divide the work only this near the root, where subtrees are large.
+/// Unless the search knows better, threads divide the work only this near the root, where subtrees are large.
 const SHARED_DEPTH: usize = 12;
 
 /// Lets threads that search one position take different branches: a thread postpones a move that
@@ -60,6 +60,7 @@ pub struct Frame<R: Rules, T> {
     pub exhausted: bool,
     /// Only postponed moves are left.
     is_resuming: bool,
+    is_claimed: bool,
     pub tally: T,
 }
 
@@ -76,6 +77,8 @@ pub struct Stack<'a, R: Rules, T> {
     max_depth: usize,
     frames: Vec<Frame<R, T>>,
     claims: Option<&'a Claims>,
+    /// Moves from a shorter line than this are claimed.
+    pub shared_depth: usize,
     /// Moves left for later, each with the depth that it was read at.
     postponed: Vec<(usize, R::Position)>,
     heap_bytes: usize,
@@ -92,6 +95,7 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
             checked_depth: 0,
             max_depth: MAX_DEPTH,
             claims,
+            shared_depth: SHARED_DEPTH,
             postponed: Vec::new(),
             heap_bytes: 0,
             lease: Lease::new(budget),
@@ -151,7 +155,7 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
 
     #[inline(always)]
     fn claims_here(&self) -> Option<&'a Claims> {
-        self.claims.filter(|_| self.frames.len() < SHARED_DEPTH)
+        self.claims.filter(|_| self.frames.len() < self.shared_depth)
     }
 
     fn code(&self, position: &R::Position) -> u64 {
@@ -178,7 +182,8 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
         if self.frames.len() >= self.checked_depth {
             self.check_depth()?;
         }
-        if let Some(claims) = self.claims_here() {
+        let claims = self.claims_here();
+        if let Some(claims) = claims {
             let code = self.code(&position);
             claims.slot(code).store(code, Relaxed);
         }
@@ -195,7 +200,15 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
         }
         self.heap_bytes = heap_bytes;
         // Builds the frame in place, where `push` would copy it.
-        let frame = Frame { position, moves, read: 0, exhausted: false, is_resuming: false, tally };
+        let frame = Frame {
+            position,
+            moves,
+            read: 0,
+            exhausted: false,
+            is_resuming: false,
+            is_claimed: claims.is_some(),
+            tally,
+        };
         self.frames.extend(std::iter::once(frame));
         Ok(())
     }
@@ -244,9 +257,9 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
     pub fn leave(&mut self) -> T {
         let depth = self.frames.len();
         while self.postponed.pop_if(|(at, _)| *at == depth).is_some() {}
-        let position = &self.frames[depth - 1].position;
+        let Frame { position, is_claimed, .. } = &self.frames[depth - 1];
         self.heap_bytes -= self.rules.heap_bytes(position);
-        if let Some(claims) = self.claims.filter(|_| depth <= SHARED_DEPTH) {
+        if let Some(claims) = self.claims.filter(|_| *is_claimed) {
             claims.slot(self.code(position)).store(0, Relaxed);
         }
         self.frames.pop().expect("the stack is not empty").tally

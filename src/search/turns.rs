@@ -5,9 +5,10 @@
 //! a very long line, the rule's order has the last word. Each turn starts from the root, and finds
 //! the work of all earlier turns in the memo.
 
+use super::ahead::Ahead;
 use super::minimax::{Minimax, Scored, Style};
 use super::stack::Shared;
-use crate::budget::Meter;
+use crate::budget::{Budget, Meter};
 use crate::rules::Rules;
 use crate::stop::{Result, Stop};
 use crate::store::Query;
@@ -27,6 +28,7 @@ const WINS: Window = Window { alpha: 0, beta: 1 };
 
 pub struct Turns<'a, R: Rules> {
     pub minimax: Minimax<'a, R>,
+    budget: &'a Budget,
     asks_wins: bool,
     asks_progress: bool,
     /// Cleared when a venture has failed.
@@ -37,6 +39,7 @@ impl<'a, R: Rules> Turns<'a, R> {
     pub fn new(shared: Shared<'a, R>, query: Query<'a>) -> Self {
         Self {
             minimax: Minimax::new(shared, query),
+            budget: shared.1,
             asks_wins: query.question.name() == "wins",
             asks_progress: query.question.name() == "progress",
             may_venture: true,
@@ -45,10 +48,17 @@ impl<'a, R: Rules> Turns<'a, R> {
 
     pub fn solve<V: Scored>(&mut self, root: R::Position, meter: &mut Meter) -> Result<Span> {
         let window = if self.asks_wins { WINS } else { V::SCORES.whole_window() };
-        // A dense table holds nothing that was found hastily.
-        let rules = self.minimax.stack.rules;
-        if !R::MAY_LOOP || self.asks_progress || self.minimax.memo.has_cell(rules, &root) {
-            return self.search::<V>(&root, window, Style::Orderly, meter);
+        if !R::MAY_LOOP || self.asks_progress {
+            return self.search::<V>(&root, window, Style::Orderly(usize::MAX), meter);
+        }
+        // A dense table takes nothing hasty, so it is filled in order, until most of the search
+        // proves to lie outside it.
+        if let Some(cells) = self.minimax.memo.table_around(self.minimax.stack.rules, &root) {
+            let style = Style::Orderly(2 * cells + FIRST_POSITIONS);
+            match self.search::<V>(&root, window, style, meter) {
+                Err(Stop::Outgrown) => {}
+                done => return done,
+            }
         }
         if self.may_venture {
             match self.search::<V>(&root, window, Style::Plain(FIRST_POSITIONS), meter) {
@@ -115,6 +125,7 @@ impl<'a, R: Rules> Turns<'a, R> {
             Err(stop) if claims.is_some() => Err(stop),
             Err(_) => {
                 self.may_venture = false;
+                self.minimax.ahead = Ahead::new(self.budget, None);
                 Ok(None)
             }
         }

@@ -5,7 +5,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use super::direct::{Cube, Direct, HASHED, cell_for};
+use super::direct::{Cube, Direct, fits};
 use super::slots::{FILLED, Padded, Slots, hash_unpadded};
 use super::{Demand, Dense};
 use crate::budget::Budget;
@@ -18,8 +18,8 @@ pub(super) const SHARDS: usize = 64;
 const WIDTHS: usize = 64;
 /// A smaller shard is too poor a sample of the keys, and too cheap to replace.
 const WEIGHED: usize = 256;
-/// The most cells that a direct table has for each entry. A shard that has just grown takes 21 bytes.
-const SPARSEST: usize = 20;
+/// The most bytes that a direct table has for each entry. A shard that has just grown takes 21.
+const SPARSEST: usize = 24;
 
 static HELD_BY_ALL: AtomicUsize = AtomicUsize::new(0);
 
@@ -110,11 +110,9 @@ impl Lookup<'_> {
             return (code != kind.impossible()).then(|| V::answer(index, V::from_cell(code)))?;
         }
         if let ([word] | [word, 0], Some(direct)) = (key, &*memo.direct.try_lock().ok()?)
-            && let Some(code) = direct.cell(*word).map(|cell| cell.load(Relaxed))
-            && code != 0
-            && code != HASHED
+            && let Some(code) = direct.place(*word).and_then(|place| place.get())
         {
-            return V::answer(index, V::decode(u64::from(code) - 1));
+            return V::answer(index, V::decode(code?));
         }
         let last = locate(key, key_mask::<V>(), |table, key| {
             let shard = &memo.widths[table / SHARDS].get()?[table % SHARDS];
@@ -224,15 +222,16 @@ impl Memo {
 
     /// Moves the one-word keys to a direct table, if this shard of them shows that it is smaller.
     fn go_direct(&self, sample: &Slots, mask: u64, budget: &Budget) -> Option<()> {
-        let cell_of = |last: u64| cell_for((last & !FILLED) >> mask.count_ones());
-        let small = || sample.last_words().filter(|&last| cell_of(last) != HASHED);
+        let code_in = |last: u64| (last & !FILLED) >> mask.count_ones();
+        let small = sample.last_words().filter(|&last| fits(code_in(last)));
+        let keys = Vec::from_iter(small.take(1 << 14).map(|last| last & mask));
         // Other threads wait here once their tables are retired.
         let mut kept = lock(&self.direct);
-        let cubes = small().map(|last| Cube::of(last & mask));
-        let cube = cubes.chain(kept.as_ref().map(|old| old.cube)).reduce(Cube::join)?;
-        let entries = SHARDS * small().count() + kept.as_ref().map_or(0, |old| old.filled());
-        let mut freed = kept.as_ref().map_or(0, |old| old.cells().len());
-        let bytes = cube.volume().filter(|&cells| freed < cells && cells <= SPARSEST * entries)?;
+        let hashed = SHARDS * sample.last_words().filter(|&last| fits(code_in(last))).count();
+        let entries = hashed + kept.as_ref().map_or(0, |old| old.filled());
+        let cube = Cube::around(&keys, kept.as_ref().map(|old| old.cube), SPARSEST * entries)?;
+        let (bytes, mut freed) = (cube.bytes(), kept.as_ref().map_or(0, |old| old.cube.bytes()));
+        (bytes > freed).then_some(())?;
         let table = Direct::new(cube)?;
         budget.charge(bytes).ok()?;
         if let Some(old) = kept.take() {
@@ -244,11 +243,8 @@ impl Memo {
             let Some(old) = shard.take() else { continue };
             old.retired.store(true, Relaxed);
             let stays = |last: u64| {
-                let Some(cell) = table.cell(last & mask) else { return true };
-                if cell.load(Relaxed) == 0 {
-                    cell.store(cell_of(last), Relaxed);
-                }
-                cell.load(Relaxed) == HASHED
+                let update = |code: Option<u64>| code.unwrap_or(code_in(last));
+                !table.place(last & mask).is_some_and(|place| place.put(update))
             };
             let left = old.last_words().filter(|&last| stays(last)).count();
             let capacity = (2 * left + 4).next_power_of_two().min(old.capacity());

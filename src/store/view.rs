@@ -1,9 +1,9 @@
 //! One search's way into a memo.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::direct::{Direct, HASHED, cell_for};
+use super::direct::{Direct, Place};
 use super::memo::{Memo, SHARDS, key_mask, locate, value_bits, value_in};
 use super::slots::Slots;
 use super::{Dense, Memos};
@@ -35,19 +35,18 @@ impl<'a> MemoView<'a> {
         self.memo.is_tangled.store(true, Relaxed);
     }
 
-    /// Whether the dense table has a cell for the position.
+    /// The size of the dense table, if the position is in it.
     #[inline(always)]
-    pub fn has_cell<R: Rules>(&self, rules: &R, position: &R::Position) -> bool {
-        self.dense.as_ref().is_some_and(|table| {
-            rules.coordinates(position).is_some_and(|at| table.space.cell(at.as_ref()).is_some())
-        })
+    pub fn table_around<R: Rules>(&self, rules: &R, position: &R::Position) -> Option<usize> {
+        let space = &self.dense.as_ref()?.space;
+        space.cell(rules.coordinates(position)?.as_ref()).map(|_| space.volume())
     }
 
     /// Readies the cache for a [`MemoView::recall`] that is soon to come.
     #[inline(always)]
     pub fn prefetch<V: Value>(&self, key: &[u64]) {
-        if let Some(cell) = self.cell(key) {
-            return prefetch(cell);
+        if let Some(place) = self.place(key) {
+            return prefetch(place.0);
         }
         locate(
             key,
@@ -105,10 +104,10 @@ impl<'a> MemoView<'a> {
 
     /// The key's cell in the direct table, if it has one.
     #[inline(always)]
-    fn cell(&self, key: &[u64]) -> Option<&AtomicU8> {
+    fn place(&self, key: &[u64]) -> Option<Place<'_>> {
         let (&[word] | &[word, 0]) = key else { return None };
         let table = self.direct.as_deref()?;
-        table.cell(word).filter(|_| !table.retired.load(Relaxed))
+        table.place(word).filter(|_| !table.retired.load(Relaxed))
     }
 
     #[inline(always)]
@@ -131,10 +130,8 @@ impl<'a> MemoView<'a> {
     /// Inlines only the commonest keys, since every search has several copies of this.
     #[inline(always)]
     fn get<V: Value>(&mut self, key: &[u64]) -> Option<V::Known> {
-        match self.cell(key).map(|cell| cell.load(Relaxed)) {
-            Some(0) => return None,
-            Some(code) if code != HASHED => return Some(V::decode(u64::from(code) - 1)),
-            _ => {}
+        if let Some(code) = self.place(key).and_then(Place::get) {
+            return code.map(V::decode);
         }
         let last = match *key {
             [a] => self.find(&[a], key_mask::<V>()),
@@ -174,18 +171,11 @@ impl<'a> MemoView<'a> {
     ) -> Result<()> {
         let (bits, mask) = (value_bits::<V>(value), key_mask::<V>());
         let merge = |old, new| value_bits::<V>(V::merge(value_in::<V>(old), value_in::<V>(new)));
+        let update =
+            |old: Option<u64>| V::encode(old.map_or(value, |old| V::merge(V::decode(old), value)));
         loop {
-            if let Some(cell) = self.cell(key) {
-                let code = match cell.load(Relaxed) {
-                    0 => cell_for(V::encode(value)),
-                    HASHED => HASHED,
-                    old => cell_for(V::encode(V::merge(V::decode(u64::from(old) - 1), value))),
-                };
-                // If another thread writes meanwhile, what is lost is only solved again.
-                cell.store(code, Relaxed);
-                if code != HASHED {
-                    return Ok(());
-                }
+            if self.place(key).is_some_and(|place| place.put(update)) {
+                return Ok(());
             }
             let full = locate(
                 key,
