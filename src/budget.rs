@@ -21,6 +21,7 @@ pub struct Budget {
     threads: usize,
     used: AtomicUsize,
     stop: AtomicBool,
+    met_loop: AtomicBool,
     cells: AtomicU64,
     steps: AtomicU64,
     /// In units of 2⁻⁴⁰.
@@ -52,6 +53,7 @@ impl Budget {
             threads: threads.max(1),
             used: 0.into(),
             stop: false.into(),
+            met_loop: false.into(),
             cells: 0.into(),
             steps: 0.into(),
             swept: 0.into(),
@@ -87,6 +89,21 @@ impl Budget {
         self.deep_line.lock().expect("its holders do not panic").take()
     }
 
+    /// Tells the planner that a search has come back to a position.
+    pub fn meet_loop(&self) {
+        if !self.has_met_loop() {
+            self.met_loop.store(true, Relaxed);
+        }
+    }
+
+    pub fn has_met_loop(&self) -> bool {
+        self.met_loop.load(Relaxed)
+    }
+
+    pub fn restart_shares(&self) {
+        self.swept.store(0, Relaxed);
+    }
+
     pub fn share_done(&self, part: usize, whole: usize) {
         self.swept.fetch_add(((part as u64) << 40) / whole as u64, Relaxed);
     }
@@ -98,7 +115,7 @@ impl Budget {
 
 /// Scratch memory, given back to the budget when dropped.
 pub struct Lease<'a> {
-    budget: &'a Budget,
+    pub budget: &'a Budget,
     bytes: usize,
 }
 
@@ -266,7 +283,7 @@ impl<'a> Meter<'a> {
             gave_up.set(gave_up.get() || gives_up(progress));
             if gave_up.get() { Err(Stop::Cancelled) } else { Ok(()) }
         };
-        self.budget.swept.store(0, Relaxed);
+        self.budget.restart_shares();
         match work(&mut Meter::new(self.budget, Some(&watcher))) {
             Err(Stop::Cancelled) if gave_up.get() => Ok(None),
             other => other.map(Some),

@@ -3,7 +3,7 @@
 from winlose._ask.solver import solver_of
 
 #: The methods among which the core chooses, for "native" and "builtin".
-IN_CORE = ("kept", "ranked", "rows", "lanes", "offsets", "splits", "sweep", "search")
+IN_CORE = ("kept", "ranked", "rows", "lanes", "offsets", "splits", "retrograde", "sweep", "search")
 #: The other methods that solve.
 OUTSIDE_CORE = ("theorem", "period", "cpython")
 

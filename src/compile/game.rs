@@ -6,15 +6,17 @@ use super::Verified;
 use super::ir::MAX_ARITY;
 use super::kernel::{Kernel, Scratch};
 use super::rules::Compiled;
+use super::successors::CellLister;
 use crate::budget::{Budget, Meter};
 use crate::plan::{self, NativeRules, Route, Source};
 use crate::rules::{Rules, Step};
 use crate::search::{LineOfPlay, Search, Searcher};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families, Interval, Shape};
+use crate::structure::{Bounds, Families, Interval, Shape, Space};
 use crate::sweep::beside::Beside;
 use crate::sweep::dense::{Halt, Solver, Solvers};
+use crate::sweep::retrograde::Successors;
 use crate::value::Question;
 
 pub enum NativeGame {
@@ -113,6 +115,10 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
 
     fn splits(&self) -> bool {
         self.rules.splits
+    }
+
+    fn successors(&self, space: &Space) -> Result<Box<dyn Successors>> {
+        Ok(Box::new(CellLister::new(&self.rules.program, space)?))
     }
 
     fn forget_line(&self) {

@@ -11,6 +11,7 @@ mod lister;
 mod lower;
 mod ranges;
 mod rules;
+mod successors;
 #[cfg(test)]
 mod tests;
 mod verify;

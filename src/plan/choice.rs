@@ -26,7 +26,7 @@ const SETUP_NANOS: usize = 1_000_000;
 /// The search gets one part in this of a method's estimate.
 const TRIAL: usize = 2;
 /// A question about one cell in this many of a box, or more, is not worth a trial.
-const DENSE: usize = 16;
+pub const DENSE: usize = 16;
 /// A method may take this many times its estimate.
 const OVERRUN: f64 = 8.0;
 /// A table grows by the first of these factors that some method takes.

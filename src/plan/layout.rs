@@ -59,6 +59,17 @@ fn order(bounds: &Bounds, mut moves: Vec<Move>) -> Vec<(usize, bool)> {
     order
 }
 
+/// Whether some order of the box puts nearly every move's target first.
+pub fn is_orderly(rules: &dyn NativeRules, bounds: &Bounds, meter: &mut Meter) -> Result<bool> {
+    let moves = sample(rules, bounds, meter)?;
+    let order = order(bounds, moves.clone());
+    let goes_on = |(from, to): &&Move| {
+        let first = order.iter().find(|&&(axis, _)| from[axis] != to[axis]);
+        first.is_none_or(|&(axis, rising)| (to[axis] > from[axis]) == rising)
+    };
+    Ok(16 * moves.iter().filter(goes_on).count() < moves.len())
+}
+
 /// The cells to visit, and the cells to store in the order of the sweep. `None` if the box that the
 /// moves call for has more than `most_cells`.
 pub fn choose(

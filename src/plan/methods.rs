@@ -4,6 +4,7 @@ use super::Offer::{Costs, Unsuited};
 use super::kept::Kept;
 use super::lanes::Lanes;
 use super::offsets::ByOffsets;
+use super::retrograde::Retrograde;
 use super::rows::ByRows;
 use super::splits::BySplits;
 use super::sweep::Sweep;
@@ -15,8 +16,8 @@ use crate::sweep::ranked;
 use crate::value::Grundy;
 
 /// Roughly by their cost for one cell, the cheapest first. It begins and ends with these two.
-pub const METHODS: [&dyn Method; 8] =
-    [&Kept, &Ranked, &ByRows, &Lanes, &ByOffsets, &BySplits, &Sweep, &Hashed];
+pub const METHODS: [&dyn Method; 9] =
+    [&Kept, &Ranked, &ByRows, &Lanes, &ByOffsets, &BySplits, &Retrograde, &Sweep, &Hashed];
 
 pub const SEARCHED: &str =
     "searched depth first, reading a position's moves only until it is settled";

@@ -10,8 +10,10 @@ mod lanes;
 mod layout;
 mod methods;
 mod offsets;
+mod retrograde;
 mod rows;
 mod splits;
+mod survey;
 mod sweep;
 mod window;
 
@@ -24,9 +26,10 @@ use crate::budget::{Budget, Meter};
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families, Interval, RankedRules, Shape};
+use crate::structure::{Bounds, Families, Interval, RankedRules, Shape, Space};
 use crate::sweep::beside::Beside;
 use crate::sweep::dense::Solvers;
+use crate::sweep::retrograde::Successors;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
 pub use rows::losing;
@@ -58,6 +61,8 @@ pub trait NativeRules {
     fn families(&self, region: &Bounds) -> Families;
     /// Whether some move leaves a sum.
     fn splits(&self) -> bool;
+    /// Generates the code that lists moves as cells of this box, if no move leaves a sum.
+    fn successors(&self, space: &Space) -> Result<Box<dyn Successors>>;
     /// Forgets the line of play at which the search was cut short.
     fn forget_line(&self);
     /// Stops if the position has more moves than a search may read.

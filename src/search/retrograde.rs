@@ -30,6 +30,7 @@ impl<'a> Components<'a> {
     }
 
     pub fn add_move(&mut self, from: u32, to: u32) -> Result<()> {
+        self.lease.budget.meet_loop();
         try_push(&mut self.moves, (from, to))?;
         self.cover()
     }

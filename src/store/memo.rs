@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::slots::{FILLED, Padded, Slots, hash_unpadded};
-use super::{Demand, Dense};
+use super::{Demand, Dense, Tablebase};
 use crate::budget::Budget;
 use crate::rules::Rules;
 use crate::stop::{Result, Stop};
@@ -61,6 +61,21 @@ impl Memos {
         freed
     }
 
+    pub fn tablebase(&self) -> Option<Arc<Tablebase>> {
+        lock(&self.0[0].tablebase).clone()
+    }
+
+    /// Gives the bytes of the one that it replaces.
+    pub fn keep_tablebase(&self, table: Option<Arc<Tablebase>>) -> usize {
+        let (memo, bytes) = (&self.0[0], table.as_ref().map_or(0, |table| table.bytes()));
+        let freed =
+            std::mem::replace(&mut *lock(&memo.tablebase), table).map_or(0, |old| old.bytes());
+        for count in [&memo.bytes, &HELD_BY_ALL] {
+            count.fetch_add(bytes.wrapping_sub(freed), Relaxed);
+        }
+        freed
+    }
+
     /// The answer for a position that is solved, by its coordinates or its key. It never waits for
     /// a lock. If the game `splits`, who wins may be kept as a Grundy value.
     pub fn answer(
@@ -70,6 +85,12 @@ impl Memos {
         at: Option<&[i64]>,
         key: &[u64],
     ) -> Option<i64> {
+        let in_tablebase = at
+            .filter(|_| Tablebase::suits(question))
+            .and_then(|at| self.0[0].tablebase.try_lock().ok()?.as_ref()?.answer(question, at));
+        if let Some(answer) = in_tablebase {
+            return answer.ok();
+        }
         let find = |Question { kind, index }| {
             kind.dispatch(Lookup { memo: &self.0[kind.index()], kind, index, at, key })
         };
@@ -134,6 +155,8 @@ type Shard = Mutex<Option<Arc<Slots>>>;
 struct Memo {
     widths: [OnceLock<Box<[Shard]>>; WIDTHS],
     dense: Mutex<Option<Arc<Dense>>>,
+    /// It serves more than one kind, and is kept with the first.
+    tablebase: Mutex<Option<Arc<Tablebase>>>,
     demand: Mutex<Demand>,
     bytes: AtomicUsize,
 }
@@ -143,6 +166,7 @@ impl Default for Memo {
         Self {
             widths: [const { OnceLock::new() }; WIDTHS],
             dense: None.into(),
+            tablebase: None.into(),
             demand: Mutex::default(),
             bytes: 0.into(),
         }

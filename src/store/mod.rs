@@ -9,6 +9,7 @@ mod dense;
 mod grid;
 mod memo;
 mod slots;
+mod tablebase;
 
 pub use bits::{Unpacker, bits_at, set_bits};
 pub use buffer::{Buffer, Cells, fill_runs, share};
@@ -17,3 +18,4 @@ pub use demand::Demand;
 pub use dense::Dense;
 pub use grid::{Column, Grid, Lane, Run, Values};
 pub use memo::{MemoView, Memos, Query, bytes_held_by_all};
+pub use tablebase::Tablebase;

@@ -7,5 +7,6 @@ pub mod lanes;
 pub mod lines;
 pub mod offsets;
 pub mod ranked;
+pub mod retrograde;
 pub mod rows;
 pub mod splits;

@@ -7,6 +7,7 @@ from random_rules import Case, result
 from rounds import seeds
 from routes import IN_CORE, OUTSIDE_CORE, forced
 from test_offsets import TAKES, heap_game
+from test_retrograde import loopy_game
 from test_splitting import random_cuts
 from test_vector_games import ENDINGS, random_game
 
@@ -44,6 +45,10 @@ def cutting(seed, pick):
     return heap_game(random_cuts(pick), "a, b"), box, QUESTIONS[:2]
 
 
+def loopy(seed, pick):
+    return *loopy_game(seed, 50_000), ("outcome", "remoteness")
+
+
 def euclid(seed, pick):
     box = [range(pick.randrange(9), pick.randint(150, 400), pick.randint(1, 3)) for _ in "ab"]
     return games.euclid.using(misere=seed % 3 == 2), box, QUESTIONS
@@ -55,7 +60,7 @@ def chomp(seed, pick):
 
 
 #: Each gives a game, the coordinates of a table, and the questions to ask.
-FAMILIES = [random_rule, vector_game, subtraction, uneven_takes, cutting, euclid, chomp]
+FAMILIES = [random_rule, vector_game, subtraction, uneven_takes, cutting, loopy, euclid, chomp]
 
 
 def compare(family, seed):
