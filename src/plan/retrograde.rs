@@ -103,7 +103,7 @@ impl Method for Retrograde {
 
 /// Solves the box, and larger ones while play leaves it.
 fn run(request: &mut Request, mut bounds: Bounds, nanos: f64, meter: &mut Meter) -> Result<bool> {
-    let (Request { source, query, .. }, name) = (*request, Retrograde.name());
+    let (source, query, name) = (request.source, request.query, Retrograde.name());
     let rules = source.native().expect("it offered");
     let grid = request.asked.as_ref().expect("it offered").0;
     let mut has_grown = vec![false; 2 * bounds.len()];
