@@ -21,7 +21,7 @@ pub struct Budget {
     threads: usize,
     used: AtomicUsize,
     stop: AtomicBool,
-    met_loop: AtomicBool,
+    loop_moves: AtomicUsize,
     cells: AtomicU64,
     steps: AtomicU64,
     /// In units of 2⁻⁴⁰.
@@ -53,7 +53,7 @@ impl Budget {
             threads: threads.max(1),
             used: 0.into(),
             stop: false.into(),
-            met_loop: false.into(),
+            loop_moves: 0.into(),
             cells: 0.into(),
             steps: 0.into(),
             swept: 0.into(),
@@ -89,15 +89,13 @@ impl Budget {
         self.deep_line.lock().expect("its holders do not panic").take()
     }
 
-    /// Tells the planner that a search has come back to a position.
-    pub fn meet_loop(&self) {
-        if !self.has_met_loop() {
-            self.met_loop.store(true, Relaxed);
-        }
+    /// Tells the planner of moves that a search has found to be part of loops.
+    pub fn count_loop_moves(&self, count: usize) {
+        self.loop_moves.fetch_add(count, Relaxed);
     }
 
-    pub fn has_met_loop(&self) -> bool {
-        self.met_loop.load(Relaxed)
+    pub fn loop_moves(&self) -> usize {
+        self.loop_moves.load(Relaxed)
     }
 
     pub fn restart_shares(&self) {

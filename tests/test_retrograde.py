@@ -122,15 +122,29 @@ def test_king_and_rook_has_the_published_values():
     assert "kept" in ran(game)
 
 
-def test_one_position_gets_a_table_that_later_questions_read(capsys):
+def test_one_position_gets_a_table_that_later_questions_read():
     game = king_and_rook(8)
     assert game.remoteness(0, 9, 18, 1) == 31
-    game.explain()
-    assert "retrograde analysis" in capsys.readouterr().out
+    assert "retrograde analysis" in str(game.explain())
     assert len(game.line(0, 9, 18, 1)) == 32
     assert "search" not in ran(game)
     with pytest.raises(ValueError, match="valid"):
         game.wins(0, 9, 1, 1)
+
+
+@pytest.mark.parametrize("asked", [299_999, range(300_000)])
+def test_a_search_that_runs_into_loops_gives_way(asked):
+    """Nearly every move leads down, and random play seldom meets a snake."""
+
+    def rule(n):
+        if n % 50_000 == 7:
+            yield 299_999 - n // 50_000
+        elif n:
+            yield from (n - k for k in (1, 3, 4) if k <= n)
+
+    game = wl.game(rule, progress=False)
+    expected = forced(game, "native", "search").remoteness(asked)
+    assert np.array_equal(game.remoteness(asked), expected)
 
 
 def test_the_box_grows_to_where_play_goes():
@@ -149,14 +163,15 @@ def test_the_box_grows_to_where_play_goes():
 
 def test_a_failure_out_of_reach_is_no_error():
     def rule(n):
-        assert n % 2 == 0
+        if n % 2:
+            raise KeyError(n)
         if n:
             yield from (n - 2, (n + 6) % 5000)
 
     game, evens = wl.game(rule), range(0, 5000, 2)
     expected = game.using(compile=False).remoteness(evens)
     assert np.array_equal(backwards(game).remoteness(evens), expected)
-    with pytest.raises(AssertionError):
+    with pytest.raises(KeyError):
         game.remoteness(range(5000))
 
 
@@ -172,7 +187,7 @@ def test_an_endless_game_is_left_to_the_search():
 def test_it_keeps_within_memory():
     squares = range(64)
     with pytest.raises(wl.LimitError):
-        king_and_rook(8, memory="7MB").wins(squares, squares, squares, 1, masked=True)
+        king_and_rook(8, memory="3MB").remoteness(0, 9, 18, 1)
     game = king_and_rook(8, memory="40MB")
     assert game.wins(squares, squares, squares, 1, masked=True).all()
 

@@ -3,6 +3,7 @@
 //! Whichever of two ways is not known to be cheaper is paid for only in proportion to the other:
 //! the search is tried for part of the best estimate, a method that overruns its estimate gives the
 //! search another turn, and a larger table is made once questions have cost part of its price.
+//! A search that runs into many loops, alone or within a sweep, has the choice made again.
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -11,7 +12,7 @@ use std::time::Instant;
 
 use super::methods::{METHODS, SEARCHED};
 use super::sweep::Sweep;
-use super::{Cost, Method, Offer, Request, Run, SEARCH};
+use super::{Cost, Method, Offer, Request, Run, SEARCH, retrograde};
 use crate::budget::{Meter, Progress};
 use crate::stop::{Result, Stop};
 use crate::store::Demand;
@@ -63,6 +64,8 @@ struct Choice<'a, 'r> {
     may_widen: bool,
     /// The longest trial so far.
     tried_steps: usize,
+    /// Whether it could still change the choice to learn that play loops.
+    heeds_loops: bool,
 }
 
 pub fn choose(request: &mut Request, meter: &mut Meter) -> Result<()> {
@@ -73,8 +76,9 @@ pub fn choose(request: &mut Request, meter: &mut Meter) -> Result<()> {
     let asked = request.asked.as_ref().map(|(_, asked)| asked.clone());
     let demand = kind.map_or_else(Demand::default, |kind| memos.demand(kind).clone());
     let may_widen = kind.is_some() && asked.is_some();
+    let (failed, heeds_loops) = (Vec::new(), retrograde::suits(request));
     let mut choice =
-        Choice { request, asked, demand, failed: Vec::new(), may_widen, tried_steps: 0 };
+        Choice { request, asked, demand, failed, may_widen, tried_steps: 0, heeds_loops };
     choice.asked.iter().for_each(|asked| choice.demand.add(asked));
     let result = choice.answer(meter);
     kind.iter().for_each(|kind| *memos.demand(kind) = std::mem::take(&mut choice.demand));
@@ -105,7 +109,8 @@ impl Choice<'_, '_> {
             let (bid, credit) = match (wider.filter(|bid| bid.cost.nanos <= most), exact) {
                 (Some(wider), _) => (wider, self.demand.spent),
                 (None, Some(exact)) => (exact, 0),
-                (None, None) => return self.search(notes, meter),
+                (None, None) if self.search(notes, meter)? => return Ok(()),
+                (None, None) => continue,
             };
             let steps = (bid.cost.nanos / TRIAL).saturating_sub(credit) / STEP_NANOS;
             // What the trial keeps must leave room for the table.
@@ -242,12 +247,29 @@ impl Choice<'_, '_> {
         }
     }
 
-    fn search(&mut self, notes: Notes, meter: &mut Meter) -> Result<()> {
+    /// The count of moves in loops at which work on this many cells is to be given up, if any.
+    fn loop_limit(&self, cells: usize, meter: &Meter) -> Option<usize> {
+        let limit = retrograde::many_loop_moves(cells);
+        (self.heeds_loops && meter.budget.loop_moves() < limit).then_some(limit)
+    }
+
+    /// False if the choice has to be made again, since play loops.
+    fn search(&mut self, notes: Notes, meter: &mut Meter) -> Result<bool> {
+        let (budget, noted) = (meter.budget, self.request.route.entries.len());
         notes.into_iter().for_each(|(name, why)| self.request.note(name, false, why));
-        let before = meter.budget.steps();
-        attempt(METHODS[METHODS.len() - 1], self.request, meter)?;
-        self.spend(meter.budget.steps() - before);
-        Ok(())
+        let (before, limit) = (budget.steps(), self.loop_limit(0, meter));
+        let mut search =
+            |meter: &mut Meter| attempt(METHODS[METHODS.len() - 1], self.request, meter);
+        let is_done = match limit {
+            Some(limit) => meter.unless(&|_| budget.loop_moves() >= limit, search)?.is_some(),
+            None => search(meter)?,
+        };
+        self.spend(budget.steps() - before);
+        if !is_done {
+            self.request.source.native().inspect(|rules| rules.forget_line());
+            self.request.route.entries.truncate(noted);
+        }
+        Ok(is_done)
     }
 
     fn spend(&mut self, steps: u64) {
@@ -264,7 +286,10 @@ impl Choice<'_, '_> {
         let (noted, table_before) = (self.request.route.entries.len(), table());
         notes.into_iter().for_each(|(name, why)| self.request.note(name, false, why));
         let watch = Overrun::new(cost);
-        let gives_up = |progress| is_open && watch.is_far_over(progress);
+        let (budget, is_sweep) = (meter.budget, method.name() == Sweep.name());
+        let limit = self.loop_limit(cost.cells, meter).filter(|_| is_sweep);
+        let is_looping = || limit.is_some_and(|limit| budget.loop_moves() >= limit);
+        let gives_up = |progress| is_looping() || is_open && watch.is_far_over(progress);
         let request = &mut self.request.within(bounds.clone(), shape);
         match meter.unless(&gives_up, |meter| run(request, meter)) {
             Ok(Some(true)) => {
@@ -278,6 +303,10 @@ impl Choice<'_, '_> {
             Ok(Some(false)) if !is_wider => {
                 self.failed.push(method.name());
                 return Ok(false);
+            }
+            Ok(None) if is_looping() => {
+                self.heeds_loops = false;
+                self.request.source.native().inspect(|rules| rules.forget_line());
             }
             Ok(None) => self.demand.overruns.push((method.name(), watch.factor.get())),
             Err(stop @ (Stop::Cancelled | Stop::Foreign(_) | Stop::Gap(..))) => return Err(stop),

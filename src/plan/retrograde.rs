@@ -6,7 +6,6 @@ use super::Offer::{Declines, Unsuited};
 use super::choice::{DENSE, STEP_NANOS};
 use super::methods::{NOT_COMPILED, SEARCHED, TOO_LARGE, costs};
 use super::survey::Survey;
-use super::sweep::NEEDS_SEARCH;
 use super::{Cost, Method, Offer, Request, SEARCH, layout};
 use crate::budget::Meter;
 use crate::stop::{Result, Stop};
@@ -16,15 +15,29 @@ use crate::sweep::retrograde::{MOST_CELLS, solve};
 
 /// A score, and a share of the moves, while they are sorted.
 const CELL_BYTES: usize = 12;
-/// The search is first tried for one part in this of the estimate. Among loops its steps are slow,
-/// and it holds on to every move.
-const TRIAL: usize = 16;
+/// The search is first tried for one part in this of the estimate, since among loops its steps are
+/// slow, and with about the memory that the arrays would take.
+const TRIAL: usize = 8;
 /// The same, once play has left two boxes, and so may leave them all.
 const RETRIAL: usize = 2;
+/// So few moves a position cost little to list, even if it turns out that none is part of a loop.
+const FEW_MOVES: f64 = 64.0;
 
+const NO_LOOP: &str = "play has not been seen to loop";
 const UNHELD: &str = "play leads to positions that its arrays cannot hold";
 
 pub struct Retrograde;
+
+/// The moves in loops, met by a search, that call for this method on a box of this many cells.
+pub(super) fn many_loop_moves(cells: usize) -> usize {
+    (cells / 64).max(1 << 11)
+}
+
+pub(super) fn suits(request: &Request) -> bool {
+    Tablebase::suits(request.query.question)
+        && request.source.native().is_some_and(|rules| !rules.splits())
+        && request.asked.as_ref().is_some_and(|(grid, _)| grid.cells() > 0)
+}
 
 pub(super) fn copy(request: &mut Request, table: &Tablebase, meter: &mut Meter) -> Result<bool> {
     let (grid, _) = request.asked.as_ref().expect("a table was offered for the grid");
@@ -62,7 +75,7 @@ impl Method for Retrograde {
         let (Some(rules), Some((grid, wider))) = (request.source.native(), &request.asked) else {
             return Ok(Unsuited(NOT_COMPILED));
         };
-        if !Tablebase::suits(request.query.question) || rules.splits() || grid.cells() == 0 {
+        if !suits(request) {
             return Ok(Unsuited("it finds who wins and how soon, in a game without sums"));
         }
         let (is_forced, kept) = (request.route.forced.is_some(), request.query.memos.tablebase());
@@ -72,25 +85,33 @@ impl Method for Retrograde {
             return Ok(Declines(UNHELD));
         }
         let shape = request.shape().expect("the rule is compiled");
-        if shape.order.is_some() && !is_forced {
+        if (shape.order.is_some() || shape.levels().is_some()) && !is_forced {
             return Ok(Unsuited("play never loops"));
         }
         let mut survey = Survey::new(rules);
-        let loops = survey.finds_loop(|seed| some_position(grid, seed), meter)?;
-        if !(loops || is_forced || meter.budget.has_met_loop()) {
-            return Ok(Unsuited("play has not been seen to loop"));
-        }
-        match shape
-            .closure
-            .as_ref()
-            .filter(|closure| cells_that_fit(&closure.bounds, meter).is_some())
+        let loop_moves = meter.budget.loop_moves();
+        let loops = survey.finds_loop(|seed| some_position(grid, seed), meter)?
+            || loop_moves >= many_loop_moves(0)
+            || is_forced;
+        // A loop may be too long to come across. A whole table gains by this method even without.
+        if !loops && (grid.cells() < many_loop_moves(0) || survey.moves_per_position() > FEW_MOVES)
         {
-            Some(closure) => bounds = closure.bounds.clone(),
+            return Ok(Unsuited(NO_LOOP));
+        }
+        let closure = shape.closure.as_ref().map(|closure| &closure.bounds);
+        match closure.filter(|closure| cells_that_fit(closure, meter).is_some()) {
+            Some(closure) => bounds = closure.clone(),
             None => survey.widen(&mut bounds, meter)?,
         }
-        let Some(cells) = cells_that_fit(&bounds, meter) else { return Ok(Declines(TOO_LARGE)) };
-        let sweep_has_failed = request.route.entries.iter().any(|entry| entry.2 == NEEDS_SEARCH);
-        if !(is_forced || sweep_has_failed) && layout::is_orderly(rules, &bounds, meter)? {
+        let cells = match cells_that_fit(&bounds, meter) {
+            Some(cells) if loops || grid.cells() >= cells / DENSE => cells,
+            None if loops => return Ok(Declines(TOO_LARGE)),
+            _ => return Ok(Unsuited(NO_LOOP)),
+        };
+        if !is_forced
+            && loop_moves < many_loop_moves(cells)
+            && layout::is_orderly(rules, &bounds, meter)?
+        {
             return Ok(Unsuited("few moves are part of a loop"));
         }
         let nanos = 20.0 + 4.0 * survey.moves_per_position();
@@ -110,12 +131,12 @@ fn run(request: &mut Request, mut bounds: Bounds, nanos: f64, meter: &mut Meter)
     let mut growths = 0;
     let why = loop {
         let Some(cells) = cells_that_fit(&bounds, meter) else { break TOO_LARGE };
-        let is_retrial = growths > 1;
-        let steps =
-            Cost::of(cells, nanos).nanos / STEP_NANOS / if is_retrial { RETRIAL } else { TRIAL };
+        let (part, bytes) =
+            if growths > 1 { (RETRIAL, usize::MAX) } else { (TRIAL, cells * CELL_BYTES / 2) };
+        let steps = Cost::of(cells, nanos).nanos / STEP_NANOS / part;
         if request.route.forced.is_none()
-            && (grid.cells() < cells / DENSE || is_retrial)
-            && try_search(request, steps, meter)?
+            && (grid.cells() < cells / DENSE || growths > 1)
+            && try_search(request, (steps, bytes), meter)?
         {
             return Ok(true);
         }
@@ -123,7 +144,7 @@ fn run(request: &mut Request, mut bounds: Bounds, nanos: f64, meter: &mut Meter)
         let mut order = Vec::from_iter((0..bounds.len()).map(|axis| (axis, true)));
         order.sort_by_key(|&(axis, _)| bounds[axis].1 - bounds[axis].0 >= 3);
         let space = Space::new(&bounds, &order, 1);
-        meter.budget.refund(query.memos.keep_tablebase(None));
+        query.memos.keep_tablebase(None);
         meter.budget.restart_shares();
         let (mut table, obstacles) =
             match solve(&*rules.successors(&space)?, &space, (grid, query.misere), meter) {
@@ -155,8 +176,8 @@ fn run(request: &mut Request, mut bounds: Bounds, nanos: f64, meter: &mut Meter)
         } else if obstacles.sides.is_empty() {
             query.memos.keep_tablebase(Some(table.clone()));
             let words = format!(
-                "play loops, so solved a box of {cells} positions by retrograde analysis, \
-                 working back from the ends of the game"
+                "solved a box of {cells} positions by retrograde analysis, working back from the \
+                 ends of the game"
             );
             request.note(name, true, words);
             return copy(request, &table, meter);
@@ -167,10 +188,16 @@ fn run(request: &mut Request, mut bounds: Bounds, nanos: f64, meter: &mut Meter)
     Ok(false)
 }
 
-/// Whether the search answers within this many steps.
-fn try_search(request: &mut Request, steps: usize, meter: &mut Meter) -> Result<bool> {
+/// Whether the search answers within this many steps and bytes.
+fn try_search(
+    request: &mut Request,
+    (steps, bytes): (usize, usize),
+    meter: &mut Meter,
+) -> Result<bool> {
     let (source, buffer) = (request.source, request.buffer.reborrow());
-    match meter.try_for(steps, |meter| source.search(buffer, meter)) {
+    let (budget, least) = (meter.budget, meter.budget.bytes_left().saturating_sub(bytes));
+    let trial = |meter: &mut Meter| meter.try_for(steps, |meter| source.search(buffer, meter));
+    match meter.unless(&|_| budget.bytes_left() < least, trial).map(Option::flatten) {
         Ok(Some(())) => {
             request.note(Retrograde.name(), false, "a short search had the answer first");
             request.note(SEARCH, true, SEARCHED);

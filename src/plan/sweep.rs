@@ -12,8 +12,6 @@ use crate::sweep::dense::{self, Swept};
 /// A sweep that takes more steps a cell than this names the moves that cost them.
 const SLOW: usize = 16;
 
-pub(super) const NEEDS_SEARCH: &str = "most positions of its box need a search";
-
 pub struct Sweep;
 
 impl Method for Sweep {
@@ -72,10 +70,7 @@ impl Method for Sweep {
                     });
                 }
             } else {
-                request.note(Self.name(), false, NEEDS_SEARCH);
-                if !is_whole && meter.budget.has_met_loop() {
-                    return Ok(false);
-                }
+                request.note(Self.name(), false, "most positions of its box need a search");
             }
             if !(is_forced || is_most && is_whole) {
                 request.note(SEARCH, true, SEARCHED);

@@ -65,15 +65,13 @@ impl Memos {
         lock(&self.0[0].tablebase).clone()
     }
 
-    /// Gives the bytes of the one that it replaces.
-    pub fn keep_tablebase(&self, table: Option<Arc<Tablebase>>) -> usize {
+    pub fn keep_tablebase(&self, table: Option<Arc<Tablebase>>) {
         let (memo, bytes) = (&self.0[0], table.as_ref().map_or(0, |table| table.bytes()));
         let freed =
             std::mem::replace(&mut *lock(&memo.tablebase), table).map_or(0, |old| old.bytes());
         for count in [&memo.bytes, &HELD_BY_ALL] {
             count.fetch_add(bytes.wrapping_sub(freed), Relaxed);
         }
-        freed
     }
 
     /// The answer for a position that is solved, by its coordinates or its key. It never waits for
