@@ -21,7 +21,6 @@ pub struct Budget {
     threads: usize,
     used: AtomicUsize,
     stop: AtomicBool,
-    loop_moves: AtomicUsize,
     cells: AtomicU64,
     steps: AtomicU64,
     /// In units of 2⁻⁴⁰.
@@ -53,7 +52,6 @@ impl Budget {
             threads: threads.max(1),
             used: 0.into(),
             stop: false.into(),
-            loop_moves: 0.into(),
             cells: 0.into(),
             steps: 0.into(),
             swept: 0.into(),
@@ -89,15 +87,6 @@ impl Budget {
         self.deep_line.lock().expect("its holders do not panic").take()
     }
 
-    /// Tells the planner of moves that a search has found to be part of loops.
-    pub fn count_loop_moves(&self, count: usize) {
-        self.loop_moves.fetch_add(count, Relaxed);
-    }
-
-    pub fn loop_moves(&self) -> usize {
-        self.loop_moves.load(Relaxed)
-    }
-
     pub fn restart_shares(&self) {
         self.swept.store(0, Relaxed);
     }
@@ -113,7 +102,7 @@ impl Budget {
 
 /// Scratch memory, given back to the budget when dropped.
 pub struct Lease<'a> {
-    pub budget: &'a Budget,
+    budget: &'a Budget,
     bytes: usize,
 }
 

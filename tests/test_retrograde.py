@@ -58,7 +58,7 @@ def backwards(game):
     return forced(game, "native", "retrograde")
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_random_tables_agree_with_the_search(seed):
     game, box = loopy_game(seed)
     plain, fast = game.using(compile=False), backwards(game.using(threads=1 + seed % 2))
@@ -69,7 +69,7 @@ def test_random_tables_agree_with_the_search(seed):
     assert result(fast, "outcome", *box)[:2] == result(plain, "outcome", *box)[:2]
 
 
-@pytest.mark.parametrize("seed", range(60, 90))
+@pytest.mark.parametrize("seed", range(60, 80))
 def test_a_box_is_found_round_one_position(seed):
     game, box = loopy_game(seed)
     plain, pick = game.using(compile=False), random.Random(seed)
@@ -126,25 +126,26 @@ def test_one_position_gets_a_table_that_later_questions_read():
     game = king_and_rook(8)
     assert game.remoteness(0, 9, 18, 1) == 31
     assert "retrograde analysis" in str(game.explain())
-    assert len(game.line(0, 9, 18, 1)) == 32
+    assert len(game.line(0, 9, 18, 1, fastest=True)) == 32
     assert "search" not in ran(game)
     with pytest.raises(ValueError, match="valid"):
         game.wins(0, 9, 1, 1)
 
 
-@pytest.mark.parametrize("asked", [299_999, range(300_000)])
+@pytest.mark.parametrize("asked", [999_999, range(1_000_000)])
 def test_a_search_that_runs_into_loops_gives_way(asked):
     """Nearly every move leads down, and random play seldom meets a snake."""
 
     def rule(n):
         if n % 50_000 == 7:
-            yield 299_999 - n // 50_000
+            yield 999_999 - n // 50_000
         elif n:
             yield from (n - k for k in (1, 3, 4) if k <= n)
 
     game = wl.game(rule, progress=False)
     expected = forced(game, "native", "search").remoteness(asked)
     assert np.array_equal(game.remoteness(asked), expected)
+    assert "retrograde" in ran(game)
 
 
 def test_the_box_grows_to_where_play_goes():

@@ -3,7 +3,7 @@
 //! Whichever of two ways is not known to be cheaper is paid for only in proportion to the other:
 //! the search is tried for part of the best estimate, a method that overruns its estimate gives the
 //! search another turn, and a larger table is made once questions have cost part of its price.
-//! A search that runs into many loops, alone or within a sweep, has the choice made again.
+//! A search that holds many positions open, alone or within a sweep, has the choice made again.
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use std::time::Instant;
 use super::methods::{METHODS, SEARCHED};
 use super::sweep::Sweep;
 use super::{Cost, Method, Offer, Request, Run, SEARCH, retrograde};
-use crate::budget::{Meter, Progress};
+use crate::budget::{Budget, Meter, Progress};
 use crate::stop::{Result, Stop};
 use crate::store::Demand;
 use crate::structure::{Bounds, Shape};
@@ -30,6 +30,8 @@ const TRIAL: usize = 2;
 pub const DENSE: usize = 16;
 /// A method may take this many times its estimate.
 const OVERRUN: f64 = 8.0;
+/// The bytes that any search may hold beside its memo before the choice is made again.
+const STRAIN: usize = 8 << 20;
 /// A table grows by the first of these factors that some method takes.
 const GROWTHS: [f64; 3] = [2.0, 1.25, 1.0];
 /// A table that has grown may cost this many times what the question would.
@@ -64,8 +66,6 @@ struct Choice<'a, 'r> {
     may_widen: bool,
     /// The longest trial so far.
     tried_steps: usize,
-    /// Whether it could still change the choice to learn that play loops.
-    heeds_loops: bool,
 }
 
 pub fn choose(request: &mut Request, meter: &mut Meter) -> Result<()> {
@@ -76,9 +76,8 @@ pub fn choose(request: &mut Request, meter: &mut Meter) -> Result<()> {
     let asked = request.asked.as_ref().map(|(_, asked)| asked.clone());
     let demand = kind.map_or_else(Demand::default, |kind| memos.demand(kind).clone());
     let may_widen = kind.is_some() && asked.is_some();
-    let (failed, heeds_loops) = (Vec::new(), retrograde::suits(request));
     let mut choice =
-        Choice { request, asked, demand, failed, may_widen, tried_steps: 0, heeds_loops };
+        Choice { request, asked, demand, failed: Vec::new(), may_widen, tried_steps: 0 };
     choice.asked.iter().for_each(|asked| choice.demand.add(asked));
     let result = choice.answer(meter);
     kind.iter().for_each(|kind| *memos.demand(kind) = std::mem::take(&mut choice.demand));
@@ -95,7 +94,7 @@ fn attempt(method: &dyn Method, request: &mut Request, meter: &mut Meter) -> Res
     Ok(false)
 }
 
-impl Choice<'_, '_> {
+impl<'r> Choice<'_, 'r> {
     fn answer(&mut self, meter: &mut Meter) -> Result<()> {
         if self.settle_account(meter)? || self.is_small(meter)? {
             return Ok(());
@@ -247,26 +246,39 @@ impl Choice<'_, '_> {
         }
     }
 
-    /// The count of moves in loops at which work on this many cells is to be given up, if any.
-    fn loop_limit(&self, cells: usize, meter: &Meter) -> Option<usize> {
-        let limit = retrograde::many_loop_moves(cells);
-        (self.heeds_loops && meter.budget.loop_moves() < limit).then_some(limit)
+    /// Tells when a search among this many cells holds more than retrograde analysis would, if that
+    /// could still change the choice.
+    fn strain<'b>(
+        &self,
+        cells: usize,
+        budget: &'b Budget,
+    ) -> Option<impl Fn() -> bool + use<'b, 'r>> {
+        let memos = self.request.query.memos;
+        let free = move || budget.bytes_left() + memos.bytes();
+        let least = free().saturating_sub(STRAIN.max(4 * cells).min(budget.bytes_left() / 4));
+        (retrograde::suits(self.request) && !self.request.is_strained)
+            .then_some(move || free() < least)
     }
 
-    /// False if the choice has to be made again, since play loops.
+    fn note_strain(&mut self) {
+        self.request.is_strained = true;
+        self.request.source.native().inspect(|rules| rules.forget_line());
+    }
+
+    /// False if the choice has to be made again.
     fn search(&mut self, notes: Notes, meter: &mut Meter) -> Result<bool> {
         let (budget, noted) = (meter.budget, self.request.route.entries.len());
         notes.into_iter().for_each(|(name, why)| self.request.note(name, false, why));
-        let (before, limit) = (budget.steps(), self.loop_limit(0, meter));
+        let (before, strain) = (budget.steps(), self.strain(0, budget));
         let mut search =
             |meter: &mut Meter| attempt(METHODS[METHODS.len() - 1], self.request, meter);
-        let is_done = match limit {
-            Some(limit) => meter.unless(&|_| budget.loop_moves() >= limit, search)?.is_some(),
+        let is_done = match strain {
+            Some(is_strained) => meter.unless(&|_| is_strained(), search)?.is_some(),
             None => search(meter)?,
         };
         self.spend(budget.steps() - before);
         if !is_done {
-            self.request.source.native().inspect(|rules| rules.forget_line());
+            self.note_strain();
             self.request.route.entries.truncate(noted);
         }
         Ok(is_done)
@@ -286,10 +298,14 @@ impl Choice<'_, '_> {
         let (noted, table_before) = (self.request.route.entries.len(), table());
         notes.into_iter().for_each(|(name, why)| self.request.note(name, false, why));
         let watch = Overrun::new(cost);
-        let (budget, is_sweep) = (meter.budget, method.name() == Sweep.name());
-        let limit = self.loop_limit(cost.cells, meter).filter(|_| is_sweep);
-        let is_looping = || limit.is_some_and(|limit| budget.loop_moves() >= limit);
-        let gives_up = |progress| is_looping() || is_open && watch.is_far_over(progress);
+        let may_loop =
+            method.name() == Sweep.name() && shape.get().is_none_or(|shape| shape.order.is_none());
+        let strain = self.strain(cost.cells, meter.budget).filter(|_| may_loop);
+        let is_strained = Cell::new(false);
+        let gives_up = |progress| {
+            is_strained.set(strain.as_ref().is_some_and(|is_strained| is_strained()));
+            is_strained.get() || is_open && watch.is_far_over(progress)
+        };
         let request = &mut self.request.within(bounds.clone(), shape);
         match meter.unless(&gives_up, |meter| run(request, meter)) {
             Ok(Some(true)) => {
@@ -304,10 +320,7 @@ impl Choice<'_, '_> {
                 self.failed.push(method.name());
                 return Ok(false);
             }
-            Ok(None) if is_looping() => {
-                self.heeds_loops = false;
-                self.request.source.native().inspect(|rules| rules.forget_line());
-            }
+            Ok(None) if is_strained.get() => self.note_strain(),
             Ok(None) => self.demand.overruns.push((method.name(), watch.factor.get())),
             Err(stop @ (Stop::Cancelled | Stop::Foreign(_) | Stop::Gap(..))) => return Err(stop),
             Err(stop) if !is_wider => return Err(stop),

@@ -154,6 +154,8 @@ struct Request<'a> {
     buffer: Buffer<'a>,
     route: &'a mut Route,
     shape: OnceCell<Rc<Shape>>,
+    /// A search has been given up for holding too many open positions, as it does among loops.
+    is_strained: bool,
 }
 
 /// For each name that a route may hold, what users read.
@@ -178,6 +180,7 @@ pub fn solve(
         buffer: buffer.reborrow(),
         route,
         shape: OnceCell::new(),
+        is_strained: false,
     };
     let Some(forced) = forced else { return choice::choose(request, meter) };
     for method in METHODS.iter().filter(|method| method.name() == forced) {
@@ -203,7 +206,15 @@ impl Request<'_> {
     fn within(&mut self, bounds: Option<Bounds>, shape: OnceCell<Rc<Shape>>) -> Request<'_> {
         let asked = self.asked.as_ref().map(|(grid, _)| *grid).zip(bounds);
         let (source, query, buffer) = (self.source, self.query, self.buffer.reborrow());
-        Request { source, query, asked, buffer, route: self.route, shape }
+        Request {
+            source,
+            query,
+            asked,
+            buffer,
+            route: self.route,
+            shape,
+            is_strained: self.is_strained,
+        }
     }
 
     /// The families of a compiled rule, and the box and order that they give this question.

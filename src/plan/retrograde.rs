@@ -21,17 +21,14 @@ const TRIAL: usize = 8;
 /// The same, once play has left two boxes, and so may leave them all.
 const RETRIAL: usize = 2;
 /// So few moves a position cost little to list, even if it turns out that none is part of a loop.
-const FEW_MOVES: f64 = 64.0;
+const FEW_MOVES: f64 = 128.0;
+/// The cells of a table that is worth a survey in any case.
+const LARGE: usize = 1 << 11;
 
 const NO_LOOP: &str = "play has not been seen to loop";
 const UNHELD: &str = "play leads to positions that its arrays cannot hold";
 
 pub struct Retrograde;
-
-/// The moves in loops, met by a search, that call for this method on a box of this many cells.
-pub(super) fn many_loop_moves(cells: usize) -> usize {
-    (cells / 64).max(1 << 11)
-}
 
 pub(super) fn suits(request: &Request) -> bool {
     Tablebase::suits(request.query.question)
@@ -89,13 +86,10 @@ impl Method for Retrograde {
             return Ok(Unsuited("play never loops"));
         }
         let mut survey = Survey::new(rules);
-        let loop_moves = meter.budget.loop_moves();
-        let loops = survey.finds_loop(|seed| some_position(grid, seed), meter)?
-            || loop_moves >= many_loop_moves(0)
-            || is_forced;
-        // A loop may be too long to come across. A whole table gains by this method even without.
-        if !loops && (grid.cells() < many_loop_moves(0) || survey.moves_per_position() > FEW_MOVES)
-        {
+        let loops = survey.finds_loop(|seed| some_position(grid, seed), meter)? || is_forced;
+        // A loop may be too long to come across, and a deep search is as costly without one.
+        let is_called_for = request.is_strained || grid.cells() >= LARGE;
+        if !(loops || is_called_for && survey.moves_per_position() <= FEW_MOVES) {
             return Ok(Unsuited(NO_LOOP));
         }
         let closure = shape.closure.as_ref().map(|closure| &closure.bounds);
@@ -104,14 +98,11 @@ impl Method for Retrograde {
             None => survey.widen(&mut bounds, meter)?,
         }
         let cells = match cells_that_fit(&bounds, meter) {
-            Some(cells) if loops || grid.cells() >= cells / DENSE => cells,
+            Some(cells) if loops || request.is_strained || grid.cells() >= cells / DENSE => cells,
             None if loops => return Ok(Declines(TOO_LARGE)),
             _ => return Ok(Unsuited(NO_LOOP)),
         };
-        if !is_forced
-            && loop_moves < many_loop_moves(cells)
-            && layout::is_orderly(rules, &bounds, meter)?
-        {
+        if !(is_forced || request.is_strained) && layout::is_orderly(rules, &bounds, meter)? {
             return Ok(Unsuited("few moves are part of a loop"));
         }
         let nanos = 20.0 + 4.0 * survey.moves_per_position();

@@ -6,22 +6,18 @@ use crate::budget::{Budget, Lease, Meter, try_push};
 use crate::stop::{Result, Stop};
 use crate::value::{Negamax, Span};
 
-/// Moves are reported to the budget this many at a time.
-const REPORT: usize = 256;
-
 /// The open positions that have been read, and the moves between open positions.
 pub struct Components<'a> {
     /// A position's number, and its span over the moves whose values are final.
     positions: Vec<(u32, Span)>,
     /// From, to.
     moves: Vec<(u32, u32)>,
-    added: usize,
     lease: Lease<'a>,
 }
 
 impl<'a> Components<'a> {
     pub fn new(budget: &'a Budget) -> Self {
-        Self { positions: Vec::new(), moves: Vec::new(), added: 0, lease: Lease::new(budget) }
+        Self { positions: Vec::new(), moves: Vec::new(), lease: Lease::new(budget) }
     }
 
     fn cover(&mut self) -> Result<()> {
@@ -34,10 +30,6 @@ impl<'a> Components<'a> {
     }
 
     pub fn add_move(&mut self, from: u32, to: u32) -> Result<()> {
-        self.added += 1;
-        if self.added.is_multiple_of(REPORT) {
-            self.lease.budget.count_loop_moves(REPORT);
-        }
         try_push(&mut self.moves, (from, to))?;
         self.cover()
     }

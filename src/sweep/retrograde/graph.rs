@@ -7,7 +7,7 @@
 use std::mem::replace;
 
 use crate::budget::{Budget, Lease, Meter};
-use crate::stop::Result;
+use crate::stop::{Result, Stop};
 
 /// Bundles that are allocated at a time.
 const BLOCK: usize = 1 << 14;
@@ -121,7 +121,7 @@ impl<'a> Graph<'a> {
     ) -> Result<Self> {
         let mut lease = Lease::new(budget);
         let mut starts = lease.vec(words + 1, 0, meter)?;
-        let blocks = Vec::from_iter(bundlers.into_iter().flat_map(|bundler| bundler.blocks));
+        let mut blocks = Vec::from_iter(bundlers.into_iter().flat_map(|bundler| bundler.blocks));
         for (block, _) in &blocks {
             meter.tick(block.len() / 8)?;
             block.iter().for_each(|bundle| starts[bundle.word as usize] += 1);
@@ -129,7 +129,10 @@ impl<'a> Graph<'a> {
         for word in 0..words {
             starts[word + 1] += starts[word];
         }
-        let mut bundles = lease.vec(starts[words], [0; 3], meter)?;
+        // In order, fresh pages are touched about as fast as blocks are freed.
+        blocks.sort_by_key(|(block, _)| block[0].word);
+        lease.add(starts[words] * size_of::<[u32; 3]>())?;
+        let mut bundles = bytemuck::try_zeroed_vec(starts[words]).map_err(|()| Stop::Memory)?;
         for (block, _) in blocks {
             meter.tick(block.len() / 8)?;
             for Bundle { difference, word, mask } in block {
