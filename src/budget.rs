@@ -87,6 +87,10 @@ impl Budget {
         self.deep_line.lock().expect("its holders do not panic").take()
     }
 
+    pub fn restart_shares(&self) {
+        self.swept.store(0, Relaxed);
+    }
+
     pub fn share_done(&self, part: usize, whole: usize) {
         self.swept.fetch_add(((part as u64) << 40) / whole as u64, Relaxed);
     }
@@ -292,7 +296,7 @@ impl<'a> Meter<'a> {
             gave_up.set(gave_up.get() || gives_up(progress));
             if gave_up.get() { Err(Stop::Cancelled) } else { Ok(()) }
         };
-        self.budget.swept.store(0, Relaxed);
+        self.budget.restart_shares();
         match work(&mut Meter::new(self.budget, Some(&watcher))) {
             Err(Stop::Cancelled) if gave_up.get() => Ok(None),
             other => other.map(Some),

@@ -6,15 +6,17 @@ use super::Verified;
 use super::ir::MAX_ARITY;
 use super::kernel::{Kernel, Scratch};
 use super::rules::Compiled;
+use super::successors::CellLister;
 use crate::budget::{Budget, Meter};
 use crate::plan::{self, NativeRules, Route, Source};
 use crate::rules::{Rules, Step};
 use crate::search::{LineOfPlay, Search, Searcher};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families, Interval, Shape};
+use crate::structure::{Bounds, Families, Interval, Shape, Space};
 use crate::sweep::beside::Beside;
 use crate::sweep::dense::{Halt, Solver, Solvers};
+use crate::sweep::retrograde::Successors;
 use crate::value::Question;
 
 pub enum NativeGame {
@@ -119,6 +121,10 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
         self.rules.splits
     }
 
+    fn successors(&self, space: &Space) -> Result<Box<dyn Successors>> {
+        Ok(Box::new(CellLister::new(&self.rules.program, space)?))
+    }
+
     fn forget_line(&self) {
         self.search.line_of_play();
     }
@@ -189,7 +195,7 @@ impl<const W: usize> Solver for Worker<'_, W> {
         // Short runs, at first of one cell, leave time to see if the order of a set matters.
         self.runs += 1;
         let count = count.min(1 + self.runs / 1024).min(256);
-        let (ran, has_ordered) = runtime.with_heap(self.budget, |heap| {
+        let (ran, has_ordered) = runtime.with_heap(self.budget.bytes_left(), |heap| {
             (self.kernel.run(position, count, &mut self.scratch, Some(heap)), heap.has_ordered())
         });
         if has_ordered {

@@ -222,7 +222,7 @@ impl Lister {
         room: Range<*mut i64>,
         meter: &mut Meter,
     ) -> Result<(usize, Option<Ending>)> {
-        runtime.with_heap(meter.budget, |heap| {
+        runtime.with_heap(meter.budget.bytes_left(), |heap| {
             let listed = self.call(position, skip, room, Some(heap), meter)?;
             heap.check_order(|heap| self.all_moves(position, skip.min(0), heap, meter))?;
             Ok(listed)

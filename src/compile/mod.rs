@@ -15,6 +15,7 @@ mod packed;
 mod ranges;
 mod rules;
 pub mod runtime;
+mod successors;
 #[cfg(test)]
 mod tests;
 mod verify;

@@ -125,7 +125,7 @@ impl PackedGame {
         meter: &mut Meter,
         take: impl FnOnce(&mut Vec<Step<Packed>>),
     ) -> Result<Option<Ending>> {
-        self.runtime.with_heap(meter.budget, |heap| {
+        self.runtime.with_heap(meter.budget.bytes_left(), |heap| {
             // A move may settle the position, and the loop after it may never end.
             let mut patience = if most == 0 { u64::MAX } else { 256 };
             let ending = loop {
@@ -164,7 +164,7 @@ impl PackedGame {
 
     /// The position packed, or `None` if it is impossible.
     fn admit(&self, position: &Data, is_alone: bool, meter: &mut Meter) -> Result<Option<Packed>> {
-        self.runtime.with_heap(meter.budget, |heap| {
+        self.runtime.with_heap(meter.budget.bytes_left(), |heap| {
             heap.start_listing(self.key, 0, 0);
             let admit = |heap: &mut Heap| {
                 let at = heap.load(position)?;
@@ -189,9 +189,9 @@ impl PackedGame {
         let asked = Asked { game: self, search: Search::new(self, query), grid, position };
         let result = plan::solve(&asked, query, None, buffer, route, meter);
         let unpacked = |at: Packed| {
-            let data = self
-                .runtime
-                .with_heap(meter.budget, |heap| heap.unpack(&at).and_then(|at| heap.unload(at)));
+            let data = self.runtime.with_heap(meter.budget.bytes_left(), |heap| {
+                heap.unpack(&at).and_then(|at| heap.unload(at))
+            });
             data.unwrap_or(Data::tuple(Vec::new()))
         };
         let line = asked.search.line_of_play().map(unpacked);

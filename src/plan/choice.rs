@@ -3,6 +3,7 @@
 //! Whichever of two ways is not known to be cheaper is paid for only in proportion to the other:
 //! the search is tried for part of the best estimate, a method that overruns its estimate gives the
 //! search another turn, and a larger table is made once questions have cost part of its price.
+//! A search that holds many positions open, alone or within a sweep, has the choice made again.
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -11,8 +12,8 @@ use std::time::Instant;
 
 use super::methods::{METHODS, SEARCHED};
 use super::sweep::Sweep;
-use super::{Cost, Method, Offer, Request, Run, SEARCH};
-use crate::budget::{Meter, Progress};
+use super::{Cost, Method, Offer, Request, Run, SEARCH, retrograde};
+use crate::budget::{Budget, Meter, Progress};
 use crate::stop::{Result, Stop};
 use crate::store::Demand;
 use crate::structure::{Bounds, Shape};
@@ -26,9 +27,11 @@ const SETUP_NANOS: usize = 1_000_000;
 /// The search gets one part in this of a method's estimate.
 const TRIAL: usize = 2;
 /// A question about one cell in this many of a box, or more, is not worth a trial.
-const DENSE: usize = 16;
+pub const DENSE: usize = 16;
 /// A method may take this many times its estimate.
 const OVERRUN: f64 = 8.0;
+/// The bytes that any search may hold beside its memo before the choice is made again.
+const STRAIN: usize = 8 << 20;
 /// A table grows by the first of these factors that some method takes.
 const GROWTHS: [f64; 3] = [2.0, 1.25, 1.0];
 /// A table that has grown may cost this many times what the question would.
@@ -91,7 +94,7 @@ fn attempt(method: &dyn Method, request: &mut Request, meter: &mut Meter) -> Res
     Ok(false)
 }
 
-impl Choice<'_, '_> {
+impl<'r> Choice<'_, 'r> {
     fn answer(&mut self, meter: &mut Meter) -> Result<()> {
         if self.settle_account(meter)? || self.is_small(meter)? {
             return Ok(());
@@ -105,7 +108,8 @@ impl Choice<'_, '_> {
             let (bid, credit) = match (wider.filter(|bid| bid.cost.nanos <= most), exact) {
                 (Some(wider), _) => (wider, self.demand.spent),
                 (None, Some(exact)) => (exact, 0),
-                (None, None) => return self.search(notes, meter),
+                (None, None) if self.search(notes, meter)? => return Ok(()),
+                (None, None) => continue,
             };
             let steps = (bid.cost.nanos / TRIAL).saturating_sub(credit) / STEP_NANOS;
             // What the trial keeps must leave room for the table.
@@ -242,12 +246,42 @@ impl Choice<'_, '_> {
         }
     }
 
-    fn search(&mut self, notes: Notes, meter: &mut Meter) -> Result<()> {
+    /// Tells when a search among this many cells holds more than retrograde analysis would, if that
+    /// could still change the choice.
+    fn strain<'b>(
+        &self,
+        cells: usize,
+        budget: &'b Budget,
+    ) -> Option<impl Fn() -> bool + use<'b, 'r>> {
+        let memos = self.request.query.memos;
+        let free = move || budget.bytes_left() + memos.bytes();
+        let least = free().saturating_sub(STRAIN.max(4 * cells).min(budget.bytes_left() / 4));
+        (retrograde::suits(self.request) && !self.request.is_strained)
+            .then_some(move || free() < least)
+    }
+
+    fn note_strain(&mut self) {
+        self.request.is_strained = true;
+        self.request.source.native().inspect(|rules| rules.forget_line());
+    }
+
+    /// False if the choice has to be made again.
+    fn search(&mut self, notes: Notes, meter: &mut Meter) -> Result<bool> {
+        let (budget, noted) = (meter.budget, self.request.route.entries.len());
         notes.into_iter().for_each(|(name, why)| self.request.note(name, false, why));
-        let before = meter.budget.steps();
-        attempt(METHODS[METHODS.len() - 1], self.request, meter)?;
-        self.spend(meter.budget.steps() - before);
-        Ok(())
+        let (before, strain) = (budget.steps(), self.strain(0, budget));
+        let mut search =
+            |meter: &mut Meter| attempt(METHODS[METHODS.len() - 1], self.request, meter);
+        let is_done = match strain {
+            Some(is_strained) => meter.unless(&|_| is_strained(), search)?.is_some(),
+            None => search(meter)?,
+        };
+        self.spend(budget.steps() - before);
+        if !is_done {
+            self.note_strain();
+            self.request.route.entries.truncate(noted);
+        }
+        Ok(is_done)
     }
 
     fn spend(&mut self, steps: u64) {
@@ -264,7 +298,14 @@ impl Choice<'_, '_> {
         let (noted, table_before) = (self.request.route.entries.len(), table());
         notes.into_iter().for_each(|(name, why)| self.request.note(name, false, why));
         let watch = Overrun::new(cost);
-        let gives_up = |progress| is_open && watch.is_far_over(progress);
+        let may_loop =
+            method.name() == Sweep.name() && shape.get().is_none_or(|shape| shape.order.is_none());
+        let strain = self.strain(cost.cells, meter.budget).filter(|_| may_loop);
+        let is_strained = Cell::new(false);
+        let gives_up = |progress| {
+            is_strained.set(strain.as_ref().is_some_and(|is_strained| is_strained()));
+            is_strained.get() || is_open && watch.is_far_over(progress)
+        };
         let request = &mut self.request.within(bounds.clone(), shape);
         match meter.unless(&gives_up, |meter| run(request, meter)) {
             Ok(Some(true)) => {
@@ -279,6 +320,7 @@ impl Choice<'_, '_> {
                 self.failed.push(method.name());
                 return Ok(false);
             }
+            Ok(None) if is_strained.get() => self.note_strain(),
             Ok(None) => self.demand.overruns.push((method.name(), watch.factor.get())),
             Err(stop @ (Stop::Cancelled | Stop::Foreign(_) | Stop::Gap(..))) => return Err(stop),
             Err(stop) if !is_wider => return Err(stop),

@@ -10,8 +10,10 @@ mod lanes;
 mod layout;
 mod methods;
 mod offsets;
+mod retrograde;
 mod rows;
 mod splits;
+mod survey;
 mod sweep;
 mod window;
 
@@ -24,9 +26,10 @@ use crate::budget::{Budget, Meter};
 use crate::rules::Outcome;
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Dense, Grid, Query};
-use crate::structure::{Bounds, Families, Interval, RankedRules, Shape};
+use crate::structure::{Bounds, Families, Interval, RankedRules, Shape, Space};
 use crate::sweep::beside::Beside;
 use crate::sweep::dense::Solvers;
+use crate::sweep::retrograde::Successors;
 use crate::value::{Backup, Grundy, Kind};
 use methods::METHODS;
 pub use rows::losing;
@@ -58,6 +61,8 @@ pub trait NativeRules {
     fn families(&self, region: &Bounds) -> Families;
     /// Whether some move leaves a sum.
     fn splits(&self) -> bool;
+    /// Generates the code that lists moves as cells of this box, if no move leaves a sum.
+    fn successors(&self, space: &Space) -> Result<Box<dyn Successors>>;
     /// Forgets the line of play at which the search was cut short.
     fn forget_line(&self);
     /// Stops if the position has more moves than a search may read.
@@ -149,6 +154,8 @@ struct Request<'a> {
     buffer: Buffer<'a>,
     route: &'a mut Route,
     shape: OnceCell<Rc<Shape>>,
+    /// A search has been given up for holding too many open positions, as it does among loops.
+    is_strained: bool,
 }
 
 /// For each name that a route may hold, what users read.
@@ -173,6 +180,7 @@ pub fn solve(
         buffer: buffer.reborrow(),
         route,
         shape: OnceCell::new(),
+        is_strained: false,
     };
     let Some(forced) = forced else { return choice::choose(request, meter) };
     for method in METHODS.iter().filter(|method| method.name() == forced) {
@@ -198,7 +206,15 @@ impl Request<'_> {
     fn within(&mut self, bounds: Option<Bounds>, shape: OnceCell<Rc<Shape>>) -> Request<'_> {
         let asked = self.asked.as_ref().map(|(grid, _)| *grid).zip(bounds);
         let (source, query, buffer) = (self.source, self.query, self.buffer.reborrow());
-        Request { source, query, asked, buffer, route: self.route, shape }
+        Request {
+            source,
+            query,
+            asked,
+            buffer,
+            route: self.route,
+            shape,
+            is_strained: self.is_strained,
+        }
     }
 
     /// The families of a compiled rule, and the box and order that they give this question.

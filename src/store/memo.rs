@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::direct::{Cube, Direct, fits};
 use super::slots::{FILLED, Padded, Slots, hash_unpadded};
-use super::{Demand, Dense};
+use super::{Demand, Dense, Tablebase};
 use crate::budget::Budget;
 use crate::stop::{Result, Stop};
 use crate::value::{Grundy, KINDS, Kind, Mex, Nimber, Question, Span, Task, Value};
@@ -65,6 +65,19 @@ impl Memos {
         freed
     }
 
+    pub fn tablebase(&self) -> Option<Arc<Tablebase>> {
+        lock(&self.0[0].tablebase).clone()
+    }
+
+    pub fn keep_tablebase(&self, table: Option<Arc<Tablebase>>) {
+        let (memo, bytes) = (&self.0[0], table.as_ref().map_or(0, |table| table.bytes()));
+        let freed =
+            std::mem::replace(&mut *lock(&memo.tablebase), table).map_or(0, |old| old.bytes());
+        for count in [&memo.bytes, &HELD_BY_ALL] {
+            count.fetch_add(bytes.wrapping_sub(freed), Relaxed);
+        }
+    }
+
     /// The answer for a position that is solved, by its coordinates or its key. It never waits for
     /// a lock. If the game `splits`, who wins may be kept as a Grundy value.
     pub fn answer(
@@ -74,6 +87,12 @@ impl Memos {
         at: Option<&[i64]>,
         key: &[u64],
     ) -> Option<i64> {
+        let in_tablebase = at
+            .filter(|_| Tablebase::suits(question))
+            .and_then(|at| self.0[0].tablebase.try_lock().ok()?.as_ref()?.answer(question, at));
+        if let Some(answer) = in_tablebase {
+            return answer.ok();
+        }
         let find = |Question { kind, index }| {
             kind.dispatch(Lookup { memo: &self.0[kind.index()], kind, index, at, key })
         };
@@ -146,6 +165,8 @@ pub(super) struct Memo {
     /// The largest shard for which a direct table has been considered.
     weighed: AtomicUsize,
     dense: Mutex<Option<Arc<Dense>>>,
+    /// It serves more than one kind, and is kept with the first.
+    tablebase: Mutex<Option<Arc<Tablebase>>>,
     demand: Mutex<Demand>,
     bytes: AtomicUsize,
     /// A search has met a loop or a bound.
@@ -159,6 +180,7 @@ impl Default for Memo {
             direct: None.into(),
             weighed: 0.into(),
             dense: None.into(),
+            tablebase: None.into(),
             demand: Mutex::default(),
             bytes: 0.into(),
             is_tangled: false.into(),

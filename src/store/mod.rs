@@ -10,6 +10,7 @@ mod direct;
 mod grid;
 mod memo;
 mod slots;
+mod tablebase;
 mod view;
 
 pub use bits::{Unpacker, bits_at, set_bits};
@@ -19,4 +20,5 @@ pub use demand::Demand;
 pub use dense::Dense;
 pub use grid::{Column, Grid, Lane, Run, Values};
 pub use memo::{Memos, Query, bytes_held_by_all};
+pub use tablebase::Tablebase;
 pub use view::MemoView;

@@ -27,7 +27,6 @@ use std::sync::{Arc, Mutex};
 
 use super::Verified;
 use super::function::Function;
-use crate::budget::Budget;
 use crate::fork::{self, Lazy};
 use crate::stop::{Result, Stop};
 pub use builtins::{BUILTINS, Builtin};
@@ -123,13 +122,17 @@ impl Runtime {
 
     /// Lends this thread's heap, emptied. A question asked meanwhile, by a signal, gets another.
     #[inline(always)]
-    pub fn with_heap<T>(self: &Arc<Self>, budget: &Budget, work: impl FnOnce(&mut Heap) -> T) -> T {
+    pub fn with_heap<T>(
+        self: &Arc<Self>,
+        bytes_left: usize,
+        work: impl FnOnce(&mut Heap) -> T,
+    ) -> T {
         let is_current = |heap: &Heap| {
             Arc::ptr_eq(&heap.runtime, self) && heap.shared == self.image_len.load(Acquire)
         };
         let mut heap =
             IDLE.take().filter(|heap| is_current(heap)).unwrap_or_else(|| self.new_heap());
-        heap.most_words = (budget.bytes_left() / 32).clamp(1 << 16, MOST_WORDS);
+        heap.most_words = (bytes_left / 32).clamp(1 << 16, MOST_WORDS);
         (heap.has_ordered, heap.is_backwards) = (false, false);
         heap.begin();
         let result = work(&mut heap);
