@@ -38,6 +38,8 @@ pub trait Rules {
     /// False promises that no line of play repeats a position, which saves looking for loops,
     /// and that the moves come in a good order, which the search then keeps to.
     const MAY_LOOP: bool;
+    /// How many moves can be read ahead and looked up together, in the time that one takes alone.
+    const MOVES_PER_STEP: usize = 4;
 
     /// Words that identify the position. Equivalent positions may share them, and keys that
     /// differ only in trailing zeros count as one.
@@ -54,7 +56,8 @@ pub trait Rules {
         meter: &mut Meter,
     ) -> Result<Step<Self::Position>>;
 
-    /// Adds up to `most` plain moves to `found`, from `moves` that are yet unread. Gives the step of
+    /// Puts up to `most` plain moves in the empty `found`, from `moves` of which none is read.
+    /// Gives the step of
     /// another kind that ended them, if one did. [`Rules::next`] goes on from there.
     fn read_ahead(
         &self,

@@ -28,6 +28,8 @@ pub struct Compiled<const W: usize> {
     pub program: Verified,
     /// A copy of the program's, which every move reads.
     arity: usize,
+    /// All ones for each coordinate.
+    used: [i64; W],
     pub splits: bool,
     /// Words in the longest record of a move.
     longest: usize,
@@ -74,6 +76,7 @@ impl<const W: usize> Compiled<W> {
             analysis: Lazy::new(),
             program,
             arity,
+            used: std::array::from_fn(|axis| -i64::from(axis < arity)),
             splits,
             longest,
             large_batches: Arc::default(),
@@ -86,7 +89,13 @@ impl<const W: usize> Compiled<W> {
 
     #[inline(always)]
     pub fn position(&self, coordinates: &[i64]) -> [i64; W] {
-        std::array::from_fn(|axis| if axis < self.arity { coordinates[axis] } else { 0 })
+        // Copying a fixed number of words saves a call to `memcpy`.
+        match coordinates.first_chunk::<W>() {
+            Some(words) => std::array::from_fn(|axis| words[axis] & self.used[axis]),
+            None => {
+                std::array::from_fn(|axis| if axis < self.arity { coordinates[axis] } else { 0 })
+            }
+        }
     }
 
     #[inline(always)]
@@ -218,10 +227,11 @@ impl<const W: usize> Rules for Compiled<W> {
         let mut room = [MaybeUninit::uninit(); AHEAD];
         let room = &mut room[..AHEAD.min(most * self.longest)];
         let (mut words, ending) = self.lister()?.list_first(from, room, meter)?;
-        while let Some((record, rest)) = words.split_at_checked(self.longest) {
-            found.push(self.position(&record[1..]));
-            (words, batch.moves_read) = (rest, batch.moves_read + 1);
+        while let Some(rest) = words.get(self.longest..) {
+            found.push(self.position(&words[1..]));
+            words = rest;
         }
+        batch.moves_read = found.len() as u32;
         ending.map(last_step).transpose()
     }
 

@@ -229,6 +229,7 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
     type Position = Position<'py>;
     type Moves = Moves<'py>;
     const MAY_LOOP: bool = true;
+    const MOVES_PER_STEP: usize = 1;
 
     #[inline(always)]
     fn key<'k>(&self, position: &'k Position<'py>) -> impl AsRef<[u64]> + use<'k, 'a, 'py> {

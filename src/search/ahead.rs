@@ -23,14 +23,6 @@ const MEMORY: i32 = 64;
 /// Threads divide positions that take this many steps.
 const SHARED: i64 = 256;
 
-pub static KNOBS: std::sync::LazyLock<[i64; 8]> = std::sync::LazyLock::new(|| {
-    let mut k = [0; 8];
-    for (k, v) in k.iter_mut().zip(std::env::var("KNOBS").unwrap_or_default().split(',')) {
-        *k = v.parse().unwrap_or(0);
-    }
-    k
-});
-
 /// For each signature of a move, a running mean of whether it has settled its position. It is a form
 /// of the history heuristic (J. Schaeffer, 1983).
 pub struct History([AtomicI16; 1 << SIGNATURE_BITS]);
@@ -127,8 +119,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
         level.children.clear();
         level.candidates.clear();
         self.steps += 2 * OPENING as u64;
-        (level.looking.allows() || KNOBS[0] == 1)
-            .then(|| (std::mem::take(&mut level.children), MOST))
+        level.looking.allows().then(|| (std::mem::take(&mut level.children), MOST))
     }
 
     /// Counts the memory of the children, which hold `heap_bytes` besides.
@@ -147,13 +138,14 @@ impl<'a, P: Clone> Ahead<'a, P> {
         children as i64 * self.levels[depth + 1].mean_steps / 32
     }
 
-    /// Whether to open these children, to see if the game is over in one.
+    /// Whether to open the children, which took `reading` steps to list, to see if the game is over
+    /// in one.
     #[inline(always)]
-    pub fn peeks(&mut self, depth: usize, children: usize) -> bool {
-        let cost = OPENING * children as i64;
+    pub fn peeks(&mut self, depth: usize, reading: usize) -> bool {
+        let cost = OPENING * reading as i64;
         let is_trifle = self.worth(depth, 1) > 16 * cost;
         let account = &mut self.levels[depth].peeking;
-        let peeks = (is_trifle || account.allows() || KNOBS[1] == 1) && KNOBS[1] != 2;
+        let peeks = is_trifle || account.allows();
         if peeks {
             account.add(-cost);
             self.steps += cost as u64;
@@ -191,16 +183,16 @@ impl<'a, P: Clone> Ahead<'a, P> {
         let merit = |history: &Arc<History>| {
             history.merit(digest.wrapping_sub(level.digest), depth).load(Relaxed)
         };
-        let merit = if KNOBS[2] == 3 { 0 } else { self.history.as_ref().map_or(0, merit) };
+        let merit = self.history.as_ref().map_or(0, merit);
         level.candidates.push(i32::from(merit) << 8 | i32::from(!(index as u8)));
     }
 
-    /// Takes back the list of children.
+    /// Takes back the list of children, which took `reading` steps.
     #[inline(always)]
-    pub fn keep(&mut self, depth: usize, children: Vec<P>) {
+    pub fn keep(&mut self, depth: usize, children: Vec<P>, reading: usize) {
         let level = &mut self.levels[depth];
         self.steps += children.len() as u64;
-        level.looking.add(-(children.len() as i64));
+        level.looking.add(-(reading as i64));
         level.children = children;
     }
 
@@ -219,7 +211,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
     /// Whether the children of the position at this depth tend to be worth dividing among threads.
     #[inline(always)]
     pub fn is_worth_sharing(&self, depth: usize) -> bool {
-        !(1..16 * SHARED * (1 + KNOBS[4])).contains(&self.levels[depth + 1].mean_steps)
+        !(1..16 * SHARED).contains(&self.levels[depth + 1].mean_steps)
     }
 
     /// Ends a position, and learns whether the move to it `was_good`.
@@ -229,11 +221,11 @@ impl<'a, P: Clone> Ahead<'a, P> {
         let steps = (self.steps - level.entered_at) as i64;
         level.mean_steps +=
             if level.mean_steps == 0 { 16 * steps } else { steps - level.mean_steps / 16 };
-        if let Some(history) = self.history.as_ref().filter(|_| steps >= LESSON << KNOBS[3]) {
+        if let Some(history) = self.history.as_ref().filter(|_| steps >= LESSON) {
             let merit = history.merit(level.digest.wrapping_sub(before), depth - 1);
             let (old, end) =
                 (i32::from(merit.load(Relaxed)), if was_good { i16::MAX } else { i16::MIN });
-            merit.store((old + (i32::from(end) - old) / (MEMORY >> KNOBS[5])) as i16, Relaxed);
+            merit.store((old + (i32::from(end) - old) / MEMORY) as i16, Relaxed);
         }
         // If nothing settles a position, every move has to be read anyway.
         let mut saved = level.children.len() as i64;

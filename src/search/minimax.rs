@@ -308,12 +308,13 @@ impl<'a, R: Rules> Minimax<'a, R> {
         let last = rules.read_ahead(&top.position, &mut top.moves, (&mut children, most), meter)?;
         top.exhausted = matches!(last, Some(Step::End));
         self.ahead.cover(depth, children.len() * rules.heap_bytes(&top.position))?;
-        meter.tick(1 + children.len())?;
+        let reading = children.len().div_ceil(R::MOVES_PER_STEP);
+        meter.tick(1 + reading)?;
         for child in &children {
             self.memo.prefetch::<V>(rules.key(child).as_ref());
         }
         let mut needs_more = true;
-        if self.ahead.peeks(depth, children.len()) {
+        if self.ahead.peeks(depth, reading) {
             // The memo's slots arrive meanwhile.
             for (index, child) in children.iter().enumerate() {
                 if let Some(step) = rules.ending(child, meter)? {
@@ -340,7 +341,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
                 needs_more = false;
             }
         }
-        self.ahead.keep(depth, children);
+        self.ahead.keep(depth, children, reading);
         match last {
             // The end of the moves is read again when the candidates are done.
             Some(Step::End) | None => Ok(needs_more),

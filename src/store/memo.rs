@@ -73,9 +73,7 @@ impl Memos {
         let (memo, bytes) = (&self.0[0], table.as_ref().map_or(0, |table| table.bytes()));
         let freed =
             std::mem::replace(&mut *lock(&memo.tablebase), table).map_or(0, |old| old.bytes());
-        for count in [&memo.bytes, &HELD_BY_ALL] {
-            count.fetch_add(bytes.wrapping_sub(freed), Relaxed);
-        }
+        memo.count(bytes, freed);
     }
 
     /// The answer for a position that is solved, by its coordinates or its key. It never waits for
