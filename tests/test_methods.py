@@ -13,6 +13,7 @@ from winlose.games import chocolate, chomp, euclid, kayles, nim, peas, subtracti
 
 WHO_WINS = ("wins", "outcome")
 VALUES = (*WHO_WINS, "grundy", "remoteness")
+SCORES = (*WHO_WINS, "remoteness")
 # What `explain` says of a method if it ran, and only then.
 SIGNS = {
     "theorem": "from a theorem",
@@ -27,6 +28,7 @@ SIGNS = {
     "lanes": "in vector lanes",
     "offsets": "the same everywhere",
     "splits": "its mirror once",
+    "retrograde": "by retrograde analysis",
     "sweep": "Swept densely",
     "search": "depth first",
 }
@@ -110,6 +112,7 @@ for is_misere in (False, True):
             (wl.game(halve), naive(halve, is_misere), LINE, ["native", "lanes"], values),
             (wl.game(halve), naive(halve, is_misere), LINE, ["native", "sweep"], values),
             (wl.game(squares), naive(squares, is_misere), LINE, ["native", "offsets"], values),
+            (wl.game(halve), naive(halve, is_misere), LINE, ["native", "retrograde"], SCORES),
         ]
     ]
 
