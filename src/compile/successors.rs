@@ -11,6 +11,7 @@ use super::Verified;
 use super::ir::{Ending, Operand};
 use super::lower::{Code, Lower, Purpose, TRUSTED, generate};
 use super::ranges::{Range, within};
+use super::runtime::Heap;
 use crate::rules::Outcome;
 use crate::stop::Result;
 use crate::store::Tablebase;
@@ -19,6 +20,9 @@ use crate::sweep::retrograde::{Listed, Successors};
 
 /// Turns of loops in one position.
 const FUEL: i64 = 1 << 22;
+
+/// A position whose objects need more is left to the search.
+const HEAP_BYTES: usize = 1 << 24;
 
 // The statuses.
 const DONE: i64 = 0;
@@ -40,6 +44,8 @@ struct Call {
     fuel: i64,
     /// The coordinate that lies outside the box.
     outside: i64,
+    /// Null unless the program has a runtime.
+    heap: *mut Heap,
 }
 
 pub struct CellLister {
@@ -129,6 +135,7 @@ impl CellLister {
             }
             let (fuel, cursor) = (lower.constant(FUEL), lower.field(offset_of!(Call, cursor)));
             lower.f.def_var(lower.fuel, fuel);
+            lower.heap = program.runtime.as_ref().map(|_| lower.field(offset_of!(Call, heap)));
             let listing = &mut Listing {
                 axes,
                 cell,
@@ -185,14 +192,28 @@ impl Purpose for Guarding<'_, '_> {
 
 impl Successors for CellLister {
     fn list(&self, position: &[i64], cells: &mut [u32]) -> (Listed, usize) {
+        let Some(runtime) = &self.code.program.runtime else {
+            return self.call(position, cells, std::ptr::null_mut());
+        };
+        runtime.with_heap(HEAP_BYTES, |heap| {
+            let (listed, work) = self.call(position, cells, heap);
+            // Only the search checks whether the order of a set matters.
+            (if heap.has_ordered() { Listed::Failed } else { listed }, work)
+        })
+    }
+}
+
+impl CellLister {
+    #[inline(always)]
+    fn call(&self, position: &[i64], cells: &mut [u32], heap: *mut Heap) -> (Listed, usize) {
         let is_inside =
             |(axis, at): (&Axis, &i64)| (at.wrapping_sub(axis.low) as usize) < axis.size;
         assert!(position.len() == self.axes.len() && self.axes.iter().zip(position).all(is_inside));
         let std::ops::Range { start, end } = cells.as_mut_ptr_range();
         let mut call =
-            Call { position: position.as_ptr(), cursor: start, end, fuel: 0, outside: 0 };
+            Call { position: position.as_ptr(), cursor: start, end, fuel: 0, outside: 0, heap };
         // SAFETY: the code reads `arity` coordinates, which lie in the ranges that it was made for,
-        // and writes only from `cursor` up to `end`.
+        // and writes only from `cursor` up to `end`. If it calls the runtime, `list` has lent a heap.
         let status = unsafe { self.code.call(&mut call) };
         let count = (call.cursor as usize - start as usize) / 4;
         let listed = match (status, count) {

@@ -13,7 +13,14 @@ use crate::store::{Buffer, Grid, MemoView, Memos, Query};
 use crate::value::{Question, Remoteness, Span};
 
 fn verify(body: Vec<Statement>) -> Result<Verified, &'static str> {
-    Verified::new(Program { arity: 1, variables: 6, tables: Vec::new(), guard: Vec::new(), body })
+    Verified::new(Program {
+        arity: 1,
+        variables: 6,
+        tables: Vec::new(),
+        guard: Vec::new(),
+        body,
+        runtime: None,
+    })
 }
 
 #[test]
@@ -65,7 +72,7 @@ fn variables_stay_in_the_ranges_that_lookups_trust() {
             for method in ["sweep", "search"] {
                 let question = Question::named(name).unwrap();
                 let query = Query { question, misere: false, memos: &Memos::default() };
-                let route = &mut Route { forced: Some(method.into()), entries: Vec::new() };
+                let route = &mut Route { forced: Some(method.into()), ..Route::default() };
                 let (grid, meter) = (&Grid::single(&[99]), &mut Meter::new(&budget, None));
                 let answer = Buffer::one(question, |to| game.fill(query, grid, to, route, meter).0);
                 assert_eq!(answer.unwrap(), Some(expected), "{name} by {method}");
@@ -95,7 +102,7 @@ fn remoteness_is_exact_up_to_its_limit_and_refused_beyond() {
             let query = Query { question, misere: false, memos: &Memos::default() };
             let mut memo = MemoView::new(query.memos, question.kind);
             memo.remember::<Remoteness, _>(&rules, &[FAR, 0], Span::exact(-4), &budget).unwrap();
-            let route = &mut Route { forced: Some(method.into()), entries: Vec::new() };
+            let route = &mut Route { forced: Some(method.into()), ..Route::default() };
             let (at, meter) = ([heap], &mut Meter::new(&budget, None));
             let grid = &Grid::single(&at);
             match Buffer::one(question, |to| game.fill(query, grid, to, route, meter).0) {

@@ -1,7 +1,7 @@
 //! One open-addressing hash table that threads read and write without locks.
 //!
-//! A slot holds a key, padded with zeros, and a value in the top bits of its last word. It is
-//! written once. With hashbrown behind locks, two threads are slower than one.
+//! A slot holds a key, padded with zeros, and a value in the top bits of its last word. The key
+//! is written once. With hashbrown behind locks, two threads are slower than one.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
@@ -87,25 +87,46 @@ impl Slots {
         None
     }
 
-    /// Adds the key unless it is there. False if the table must grow first.
+    /// Where the search for the key begins.
     #[inline(always)]
-    pub fn insert(&self, key: Padded, key_mask: u64, value: u64) -> bool {
-        // A large table counts a sample of its keys, which keeps threads off the counter.
-        let weight = if self.capacity < 2048 { 1 } else { 8 };
-        if (key.hash >> 48).is_multiple_of(weight)
-            && self.filled.0.fetch_add(weight as usize, Relaxed) >= self.capacity / 4 * 3
-        {
-            return false;
-        }
+    pub fn home(&self, key: Padded) -> &AtomicU64 {
+        &self.slot(key.hash, 0, key.width)[0]
+    }
+
+    /// The entries of a table whose slots are one word.
+    pub fn last_words(&self) -> impl Iterator<Item = u64> {
+        self.words.iter().map(|word| word.load(Relaxed)).filter(|last| last & FILLED != 0)
+    }
+
+    /// Adds the key, or gives it the value that `merge` makes of its slot's last word. False if the
+    /// table must grow first.
+    #[inline(always)]
+    pub fn insert(
+        &self,
+        key: Padded,
+        key_mask: u64,
+        value: u64,
+        merge: fn(u64, u64) -> u64,
+    ) -> bool {
         for probe in 0..MAX_PROBES {
             let slot = self.slot(key.hash, probe, key.width);
             let last = &slot[key.width - 1];
             let found = last.load(Acquire);
             if Self::holds(slot, found, key, key_mask) {
+                // If another thread is first, what it knows is just as true.
+                let merged = key.last | merge(found, value) | FILLED;
+                let _ = last.compare_exchange(found, merged, Release, Relaxed);
                 return true;
             }
             if found != 0 {
                 continue;
+            }
+            // A large table counts a sample of its keys, which keeps threads off the counter.
+            let weight = if self.capacity < 2048 { 1 } else { 8 };
+            if (key.hash >> 48).is_multiple_of(weight)
+                && self.filled.0.fetch_add(weight as usize, Relaxed) >= self.capacity / 4 * 3
+            {
+                return false;
             }
             // One word needs no claim: if two threads race, an entry is lost and solved again.
             if key.width == 1 || last.compare_exchange(0, CLAIMED, Relaxed, Relaxed).is_ok() {
@@ -117,13 +138,13 @@ impl Slots {
         false
     }
 
-    /// Takes over the entries of a smaller table.
-    pub fn copy_from(&mut self, old: &Self, key_mask: u64) {
+    /// Takes over the entries whose last words pass `keeps`, as far as there is room.
+    pub fn copy_from(&mut self, old: &Self, key_mask: u64, keeps: impl Fn(u64) -> bool) {
         let width = self.words.len() / self.capacity;
         let mut key = vec![0; width];
         for slot in old.words.chunks_exact(width) {
             let last = slot[width - 1].load(Acquire);
-            if last & FILLED == 0 {
+            if last & FILLED == 0 || !keeps(last) || *self.filled.0.get_mut() == self.capacity {
                 continue;
             }
             key.iter_mut().zip(slot).for_each(|(word, from)| *word = from.load(Relaxed));

@@ -43,10 +43,10 @@ impl Tablebase {
             return (low == Self::IMPOSSIBLE).then_some(Err(Gap::Impossible));
         }
         let answer = if question.is_about_outcome() {
-            let signs = Span { low: low.signum(), high: high.signum(), loopy: true };
+            let signs = Span { loopy: true, ..Span::between(low.signum(), high.signum()) };
             WhoWins::answer(question.index, signs)
         } else {
-            Remoteness::answer(question.index, Span { low, high, loopy: true })
+            Remoteness::answer(question.index, Span { loopy: true, ..Span::between(low, high) })
         };
         Some(answer.ok_or(Gap::Undecided))
     }
