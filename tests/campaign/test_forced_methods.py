@@ -8,8 +8,8 @@ from rounds import seeds
 from routes import IN_CORE, OUTSIDE_CORE, forced
 from test_offsets import TAKES, heap_game
 from test_retrograde import loopy_game
+from test_rows_near_misses import ENDINGS, random_game
 from test_splitting import random_cuts
-from test_vector_games import ENDINGS, random_game
 
 from winlose import games
 from winlose._ask.solver import solver_of

@@ -6,6 +6,9 @@
 
 use std::mem::replace;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+use memmap2::MmapMut;
+
 use crate::budget::{Budget, Lease, Meter};
 use crate::stop::{Result, Stop};
 
@@ -21,12 +24,31 @@ struct Bundle {
     mask: u64,
 }
 
+/// Memory that is paged in as it is written, and unlike the heap's goes back to the system at once.
+fn pages(bytes: usize, lease: &mut Lease) -> Result<MmapMut> {
+    lease.add(bytes)?;
+    MmapMut::map_anon(bytes).map_err(|_| Stop::Memory)
+}
+
+/// Bundles that are complete, each as its word, its difference and the two halves of its mask.
+struct Block<'a> {
+    memory: MmapMut,
+    count: usize,
+    _lease: Lease<'a>,
+}
+
+impl Block<'_> {
+    fn bundles(&self) -> &[[u32; 4]] {
+        &cast_slice(&self.memory)[..self.count]
+    }
+}
+
 /// Gathers the moves that one thread lists. It packs best if their sources come in order.
 pub struct Bundler<'a> {
     /// The latest bundle of each difference, in a hash table that is at most half full.
     slots: Vec<Bundle>,
     filled: usize,
-    blocks: Vec<(Vec<Bundle>, Lease<'a>)>,
+    blocks: Vec<Block<'a>>,
     budget: &'a Budget,
     _lease: Lease<'a>,
 }
@@ -78,16 +100,17 @@ impl<'a> Bundler<'a> {
     }
 
     #[inline]
-    fn put_by(&mut self, bundle: Bundle) -> Result<()> {
-        match self.blocks.last_mut() {
-            Some((block, _)) if block.len() < block.capacity() => block.push(bundle),
-            _ => {
-                let mut lease = Lease::new(self.budget);
-                let mut block = lease.room_for(BLOCK.min(self.slots.len()))?;
-                block.push(bundle);
-                self.blocks.push((block, lease));
-            }
+    fn put_by(&mut self, Bundle { difference, word, mask }: Bundle) -> Result<()> {
+        let room = BLOCK.min(self.slots.len());
+        if self.blocks.last().is_none_or(|block| block.count == room) {
+            let mut lease = Lease::new(self.budget);
+            let memory = pages(room * size_of::<[u32; 4]>(), &mut lease)?;
+            self.blocks.push(Block { memory, count: 0, _lease: lease });
         }
+        let block = self.blocks.last_mut().expect("one has room");
+        cast_slice_mut(&mut block.memory)[block.count] =
+            [word, difference, mask as u32, (mask >> 32) as u32];
+        block.count += 1;
         Ok(())
     }
 
@@ -107,8 +130,8 @@ impl<'a> Bundler<'a> {
 pub struct Graph<'a> {
     /// The bundles into word `w` are those from `starts[w]` up to `starts[w + 1]`.
     starts: Vec<usize>,
-    /// The source that goes with bit 0, and the two halves of the mask.
-    bundles: Vec<[u32; 3]>,
+    /// For each, the source that goes with bit 0, and the two halves of the mask.
+    memory: MmapMut,
     _lease: Lease<'a>,
 }
 
@@ -122,34 +145,34 @@ impl<'a> Graph<'a> {
         let mut lease = Lease::new(budget);
         let mut starts = lease.vec(words + 1, 0, meter)?;
         let mut blocks = Vec::from_iter(bundlers.into_iter().flat_map(|bundler| bundler.blocks));
-        for (block, _) in &blocks {
-            meter.tick(block.len() / 8)?;
-            block.iter().for_each(|bundle| starts[bundle.word as usize] += 1);
+        for block in &blocks {
+            meter.tick(block.count / 8)?;
+            block.bundles().iter().for_each(|&[word, ..]| starts[word as usize] += 1);
         }
         for word in 0..words {
             starts[word + 1] += starts[word];
         }
         // In order, fresh pages are touched about as fast as blocks are freed.
-        blocks.sort_by_key(|(block, _)| block[0].word);
-        lease.add(starts[words] * size_of::<[u32; 3]>())?;
-        let mut bundles = bytemuck::try_zeroed_vec(starts[words]).map_err(|()| Stop::Memory)?;
-        for (block, _) in blocks {
-            meter.tick(block.len() / 8)?;
-            for Bundle { difference, word, mask } in block {
+        blocks.sort_by_key(|block| block.bundles()[0][0]);
+        let mut memory = pages(starts[words].max(1) * size_of::<[u32; 3]>(), &mut lease)?;
+        let bundles = cast_slice_mut(&mut memory);
+        for block in blocks {
+            meter.tick(block.count / 8)?;
+            for &[word, difference, low, high] in block.bundles() {
                 let start = &mut starts[word as usize];
                 *start -= 1;
-                let source = (64 * word).wrapping_sub(difference);
-                bundles[*start] = [source, mask as u32, (mask >> 32) as u32];
+                bundles[*start] = [(64 * word).wrapping_sub(difference), low, high];
             }
         }
-        Ok(Self { starts, bundles, _lease: lease })
+        Ok(Self { starts, memory, _lease: lease })
     }
 
     /// Visits the sources of the moves into some cells of a word, as words and masks, which may be
     /// empty. Gives the number of bundles read.
     #[inline(always)]
     pub fn sources(&self, (word, cells): (usize, u64), mut visit: impl FnMut(usize, u64)) -> usize {
-        let bundles = &self.bundles[self.starts[word]..self.starts[word + 1]];
+        let bytes = &self.memory[12 * self.starts[word]..12 * self.starts[word + 1]];
+        let bundles: &[[u32; 3]] = cast_slice(bytes);
         for &[source, low, high] in bundles {
             let hits = (u64::from(high) << 32 | u64::from(low)) & cells;
             if hits != 0 {
