@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import types
 from pathlib import Path
 
 import pytest
@@ -52,5 +53,6 @@ def test_nothing_else_looks_public(module):
 
 
 def test_every_public_name_has_an_example():
-    documented = [(name, thing) for name, thing in public() if not inspect.ismodule(thing)]
+    exempt = types.ModuleType, types.MemberDescriptorType
+    documented = [(name, thing) for name, thing in public() if not isinstance(thing, exempt)]
     assert [name for name, thing in documented if ">>>" not in (thing.__doc__ or "")] == []

@@ -10,6 +10,7 @@ from ._game import Game, game
 from ._laws.guess.law import Guess
 from ._model.each import Each
 from ._model.errors import LimitError, Undecided
+from ._model.move import Move
 from ._model.outcome import DRAW, LOSS, WIN, Outcome
 from ._model.period import Period
 from ._model.sum import Sum
@@ -24,6 +25,7 @@ __all__ = [
     "Game",
     "Guess",
     "LimitError",
+    "Move",
     "Outcome",
     "Period",
     "Sum",

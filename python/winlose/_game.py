@@ -18,6 +18,7 @@ from ._model.question import (
     GRUNDY,
     OUTCOME,
     REMOTENESS,
+    SCORE,
     WINS,
     Question,
     QuestionName,
@@ -197,6 +198,18 @@ class Game(Facade):
         5
         """
         return self._answer(REMOTENESS, coords, masked)
+
+    @entry_point
+    def score(self, *coords: object, masked: bool = False) -> Any:
+        """The mover's total minus the opponent's under best play: an int, or an int64 array.
+
+        >>> @wl.game(scoring=True)
+        ... def take(n):
+        ...     return [wl.Move(n - k, score=k) for k in (1, 2) if k <= n]
+        >>> take.score(range(7))
+        array([0, 1, 2, 1, 0, 1, 2])
+        """
+        return self._answer(SCORE, coords, masked)
 
     @entry_point
     def losing(self, *coords: object) -> Any:

@@ -78,6 +78,8 @@ class Solver:
             self._end(job, edits)
 
     def _begin(self, question: Question | None) -> tuple[Job, int]:
+        if question:
+            self.rule.require(question)
         job, watch = Job(self.rule, question, self.chooser.forced_in_core), self.rule.watch
         if watch.is_stale():
             self._set_route(Route())

@@ -12,6 +12,7 @@ from winlose._core import MAX_NESTING
 
 from .each import Each
 from .errors import LimitError
+from .move import Move
 from .outcome import Outcome
 from .sum import Sum
 
@@ -57,6 +58,8 @@ def plain(
         raise BadValue(f"the outcome {value}; a rule states a result with `return wl.{value}`")
     if kind is Sum:
         raise BadValue("a Sum, which can only stand for a whole position")
+    if kind is Move:
+        raise BadValue("a Move, which a rule yields by itself, with the whole position inside it")
     if kind is Each:
         raise BadValue("wl.Each(...), which stands alone for the position in a question")
     # An iterator hashes by identity, so each would pass for a new position, without end.

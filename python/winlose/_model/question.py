@@ -10,7 +10,7 @@ import numpy as np
 from .outcome import DRAW, LOSS, Outcome
 from .text import brief
 
-QuestionName: TypeAlias = Literal["wins", "outcome", "grundy", "remoteness"]
+QuestionName: TypeAlias = Literal["wins", "outcome", "grundy", "remoteness", "score"]
 _TRUTH = bool | np.bool_
 
 
@@ -74,6 +74,7 @@ GRUNDY = Question(
     "grundy", "the Grundy value", needs_normal_play=True, quantity="Grundy value", special=(0, LOSS)
 )
 REMOTENESS = Question("remoteness", "the remoteness", quantity="remoteness", special=(-1, DRAW))
+SCORE = Question("score", "the score", quantity="score")
 
 #: For best play: the worst and the best outcome that the bound allows, two bits each.
 BOUNDS = Question("bounds", "the outcome", loss_and_win=(0b0000, 0b1010))
@@ -82,7 +83,7 @@ PROGRESS = Question("progress", "the outcome", loss_and_win=BOUNDS.loss_and_win)
 #: For best play: an order of positions in which the opponent's quickest loss is least.
 THREAT = Question("threat", "the best move")
 
-QUESTIONS = {question.name: question for question in (WINS, OUTCOME, GRUNDY, REMOTENESS)}
+QUESTIONS = {question.name: question for question in (WINS, OUTCOME, GRUNDY, REMOTENESS, SCORE)}
 
 
 def question_named(of: object) -> Question:

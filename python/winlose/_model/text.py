@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from .markup import block, words
+from .move import Move, spelled
 from .sum import Sum
 
 _SPELLINGS = str.maketrans(
@@ -40,6 +41,11 @@ class _Brief(reprlib.Repr):
         if not isinstance(x, np.ndarray) or x.ndim < 2 or x.size > 10_000:
             return self.repr_instance(x, level)
         return f"array({self.repr1(x.tolist(), level)})"
+
+    def repr_Move(self, x: object, level: int) -> str:
+        if not isinstance(x, Move):
+            return self.repr_instance(x, level)
+        return spelled(x, lambda field: self.repr1(field, level))
 
     def repr_Sum(self, x: object, level: int) -> str:
         if not isinstance(x, Sum):

@@ -17,6 +17,7 @@ Function = Callable[..., Any]
 
 class OptionArgs(TypedDict, total=False):
     misere: bool
+    scoring: bool
     valid: Function | None
     start: Function | None
     bound: Function | None
@@ -32,6 +33,7 @@ class OptionArgs(TypedDict, total=False):
 @dataclasses.dataclass(frozen=True)
 class Options:
     misere: bool = False
+    scoring: bool = False
     valid: Function | None = None
     start: Function | None = None
     bound: Function | None = None
@@ -42,6 +44,13 @@ class Options:
     threads: int | None = None
     memory: int | None = None
     progress: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.misere and self.scoring:
+            raise ValueError(
+                "a game cannot have both misere=True and scoring=True; if the players want the "
+                "lower total, negate each score in the rule"
+            )
 
     def updated(self, changes: Mapping[str, object]) -> Self:
         return dataclasses.replace(self, **{n: _checked(n, value) for n, value in changes.items()})

@@ -4,6 +4,7 @@ The Rust core reads ordinary moves by itself, and calls in here for all the rest
 """
 
 import contextlib
+import numbers
 import sys
 import types
 from collections import deque
@@ -15,6 +16,7 @@ import numpy as np
 
 from winlose import _core
 from winlose._model.errors import LimitError
+from winlose._model.move import Move, retargeted, target
 from winlose._model.outcome import Outcome
 from winlose._model.place import describe_line, is_ours
 from winlose._model.position import BadValue, Position, plain
@@ -24,12 +26,18 @@ from winlose._model.text import brief, count, line_of_play
 from .keys import Keys
 from .objects import is_mutable
 from .options import Function, Options
-from .running import Moves, probed, read_ahead, rehearse
+from .running import Moves, Result, probed, read_ahead, rehearse
 from .signature import Signature, add_position_note
 from .watch import Disturbed, Watch
 
 #: Gives equal values for positions that count as one.
 Name = Callable[[Position], Hashable]
+
+NO_SUMS = "a game with scoring=True has no sums, as the scores of its parts do not add up"
+_INTEGERS = (
+    "a score is an integer; write // in place of /, and multiply all scores by a common "
+    "denominator if they are fractions"
+)
 
 
 def _depth(value: object) -> int:
@@ -46,24 +54,34 @@ def _list_depth(value: object) -> int:
     return depth + (value.ndim if isinstance(value, np.ndarray) else 0)
 
 
+def _is_whole(value: object) -> bool:
+    """It cannot be a part of a position."""
+    return type(value) is Sum or type(value) is Move
+
+
+def _is_integer(value: object) -> bool:
+    return isinstance(value, numbers.Integral | np.bool_) and not isinstance(value, Outcome)
+
+
 def _is_placed(error: Exception, position: Position) -> bool:
     """Whether it names the position already, as when it comes by way of a watched call."""
     place = f"at the position {brief(position)}"
     notes = getattr(error, "__notes__", ())
-    is_a_mistake = type(error) is TypeError and str(error).startswith(place)
+    is_a_mistake = type(error) in (TypeError, ValueError) and str(error).startswith(place)
     return is_a_mistake or any(note.endswith(place) for note in notes)
 
 
 class Reader:
     generator_type = types.GeneratorType
     sum_type = Sum
+    move_type = Move
 
     def __init__(
         self, rule: Function, signature: Signature, options: Options, watch: Watch
     ) -> None:
         self.rule, self._options, self._watch = rule, options, watch
         self._signature = signature
-        self.bare = signature.bare
+        self.bare, self.scoring = signature.bare, options.scoring
         self.least_length = len(signature.names)
         self.keys = Keys(options.key, signature, watch) if options.key else None
         self.key = self.keys and self.keys.of_part
@@ -100,18 +118,18 @@ class Reader:
             self.no_verdict(role, position)
         return bool(verdict)
 
-    def open(self, position: Position) -> tuple[Moves | Outcome, int]:
+    def open(self, position: Position) -> tuple[Moves | Result, int]:
         """Calls the rule with due care. The core may then make so many calls by itself."""
         watch = self._watch
         if watch.is_due():
-            moves: Moves | Outcome = probed(self._start, self._checked, position, watch)
+            moves: Moves | Result = probed(self._start, self._checked, position, watch)
         elif watch.reads_ahead:
             moves = read_ahead(self._start, self._checked, position, watch)
         else:
             moves = self._start(position)
         return moves, watch.calls_to_skip()
 
-    def _start(self, position: Position) -> Moves | Outcome:
+    def _start(self, position: Position) -> Moves | Result:
         given = self._call("the rule", self.rule, position)
         return given if isinstance(given, types.GeneratorType) else self.returned(position, given)
 
@@ -139,7 +157,7 @@ class Reader:
         seen: set[Position] = set()
         skipped, iterator = 0, None
         for iterator, yielded in self._yields(position):
-            move = self._checked(position, iterator, yielded)
+            move = target(self._checked(position, iterator, yielded))
             parts = parts_of(move)
             is_valid = not self.valid or all(self.passes("valid", part) for part in parts)
             if not is_valid or (known := name(move) if name else move) in seen:
@@ -162,7 +180,7 @@ class Reader:
         watch, given = self._watch, 0
         while True:
             version, (moves, _), number = watch.version, self.open(position), 0
-            if isinstance(moves, Outcome):
+            if isinstance(moves, Result):
                 return
             while version == watch.version:
                 try:
@@ -208,7 +226,7 @@ class Reader:
             f"{role} returned None at the position {brief(position)}; it must return True or False"
         )
 
-    def returned(self, position: Any, value: object) -> Moves | Outcome:
+    def returned(self, position: Any, value: object) -> Moves | Result:
         """The moves, or the result, of a rule that is no generator."""
         if value is None or (type(value) is list and type(position) is not list):
             return iter(value or ())
@@ -219,7 +237,7 @@ class Reader:
     def _could_be_position(self, value: Iterable[object], position: object) -> bool:
         if isinstance(value, list) and isinstance(position, list):
             # Moves are often returned as a list, so only a board's own likeness is refused.
-            is_alike = len(value) == len(position) and not any(map(is_sum, value))
+            is_alike = len(value) == len(position) and not any(map(_is_whole, value))
             return is_alike and _list_depth(value) == _list_depth(position) < _core.MAX_NESTING
         if isinstance(value, tuple):
             if not isinstance(position, tuple) or not (
@@ -230,46 +248,98 @@ class Reader:
             return isinstance(value, str | bytes | Sum) or type(value) is type(position)
         # Several positions nest deeper than one.
         depth = _depth(position)
-        return bool(value) and not any(is_sum(item) or _depth(item) >= depth for item in value)
+        return bool(value) and not any(_is_whole(item) or _depth(item) >= depth for item in value)
 
-    def stated(self, position: Position, value: object, has_yielded: bool) -> Outcome:
-        if isinstance(value, Outcome) and not has_yielded:
-            return value
-        if isinstance(value, Outcome):
+    def stated(self, position: Position, value: Any, has_yielded: bool) -> Result:
+        """What the rule returned: an `Outcome`, or in a scoring game an `int`."""
+        is_result = _is_integer(value) if self.scoring else isinstance(value, Outcome)
+        if is_result and not has_yielded:
+            return int(value) if self.scoring else Outcome(value)
+        results = "the mover's last score" if self.scoring else "wl.WIN, wl.LOSS or wl.DRAW"
+        if is_result:
             mend = " after a yield; a result must come first, so test for the end before any yield"
+        elif isinstance(value, Outcome):
+            mend = (
+                ", but with scoring=True the totals say who wins; return the integer that the "
+                "mover collects at the end, such as 0, or leave out scoring=True"
+            )
+        elif self.scoring and isinstance(value, numbers.Number):
+            mend = f", but {_INTEGERS}"
         elif isinstance(value, int | float):
             mend = (
                 "; a result is wl.WIN, wl.LOSS or wl.DRAW for the player to move, and a next "
                 "position is given with yield"
+                + ". If it is a score, give the game the option scoring=True"
+                * (type(value) is not bool)
             )
         elif isinstance(value, Iterable) and not self._could_be_position(value, position):
             mend = ", but it is a generator; write `yield from` in place of `return`"
         else:
             mend = ", which could be one position" * isinstance(value, tuple | frozenset | list) + (
-                "; yield each next position, or return a list of them, or return wl.WIN, wl.LOSS "
-                "or wl.DRAW"
+                f"; yield each next position, or return a list of them, or return {results}"
             )
         error = TypeError(f"{self._where(position)} returned {brief(value)}{mend}")
         self._blamed = id(error), position
         raise error
 
     def tidy(self, position: Position, iterator: Iterator[object], yielded: object) -> Position:
-        """What the search holds for a yielded position or sum."""
+        """What the search holds for a yielded position or sum.
+
+        It is a `Move` only if it has a score or an extra turn, and then it holds no sum.
+        """
         move = self._checked(position, iterator, yielded)
-        return move if self.keys else map_parts(self._watch.objects.merged, move)
+        if type(move) is Move and not (move.score or move.again):
+            move = move.position
+        merged = self._watch.objects.merged
+        return move if self.keys else retargeted(lambda to: map_parts(merged, to), move)
 
     def _checked(self, position: Position, iterator: Moves, yielded: object) -> Position:
-        """A yielded position or sum, with Python's own ints and its defaults filled in."""
+        """A yielded position, sum or `Move`, with Python's own ints and its defaults filled in."""
+        kind: type[Exception] = TypeError
         try:
-            return map_parts(self._whole, yielded)
+            move = map_parts(self._whole, target(yielded))
         except BadValue as bad:
-            verb = "yielded" if isinstance(iterator, types.GeneratorType) else "listed"
-            problem = f"{self._where(position, iterator)} {verb} {brief(yielded)}: {bad}"
-        raise TypeError(problem + self._likely_meaning(yielded, iterator))
+            problem = f"{bad}{self._likely_meaning(yielded, iterator)}"
+        else:
+            if is_sum(move) and (problem := self._fault_of_sum(yielded)):
+                kind = ValueError
+            elif type(yielded) is not Move:
+                return move
+            elif not (problem := self._fault_of_fields(yielded)):
+                return Move(move, int(yielded.score), bool(yielded.again), yielded.name)
+        verb = "yielded" if isinstance(iterator, types.GeneratorType) else "listed"
+        raise kind(f"{self._where(position, iterator)} {verb} {brief(yielded)}: {problem}")
+
+    def _fault_of_sum(self, yielded: object) -> str:
+        if self.scoring:
+            return f"{NO_SUMS}; keep the parts in one position, such as a sorted tuple"
+        if type(yielded) is Move and yielded.again:
+            return (
+                "a Sum has no extra turns, as it is solved by Grundy values; keep the parts in "
+                "one position, such as a sorted tuple"
+            )
+        return ""
+
+    def _fault_of_fields(self, move: Move) -> str:
+        if not _is_integer(move.score):
+            if isinstance(move.score, Outcome | numbers.Number):
+                return _INTEGERS
+            return "a score is an integer, and the fields are Move(position, score, again, name)"
+        if move.score and not self.scoring:
+            return (
+                "a score needs the option scoring=True, as in @wl.game(scoring=True); without it "
+                "the game is won by the last move"
+            )
+        if getattr(move.again, "ndim", 0):
+            return "again is True or False, and the fields are Move(position, score, again, name)"
+        return ""
 
     def _likely_meaning(self, yielded: object, iterator: Iterator[object]) -> str:
         """A second mend, where the mistake may be in the number of moves or parts."""
         several = (list, set, Iterator)
+        if type(yielded) is Move:
+            is_spread = not self.bare and not isinstance(yielded.position, tuple)
+            return ". A Move takes the whole position first: wl.Move((a, b), score=...)" * is_spread
         if is_sum(yielded):
             if len(yielded.parts) == 1 and isinstance(yielded.parts[0], several):
                 return ". If those are the parts, unpack them: wl.Sum(*parts)"

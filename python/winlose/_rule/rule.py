@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Hashable, Iterator
 
 from winlose._model.position import Position
+from winlose._model.question import GRUNDY, REMOTENESS, SCORE, Question
 from winlose._model.sum import is_sum, map_parts, moves_in_sum, parts_of
 from winlose._model.text import brief
 
@@ -34,6 +35,11 @@ class Rule:
         self.name = self.declared.name or name_of(self.function)
         self.doc = self.declared.doc or inspect.getdoc(self.function)
         self.options = options
+        if options.scoring and self.declared.recipe:
+            raise ValueError(
+                f"the moves of {self.name} have no scores, so it cannot have scoring=True; write "
+                "a rule that yields wl.Move(position, score=...)"
+            )
         self.signature = _signature(self.function, options)
         self.domain = _domain(self.declared, self.signature)
         #: The options, with the domain as a part of `valid`.
@@ -48,6 +54,19 @@ class Rule:
         self.reader = Reader(self.function, self.signature, self.search_options, self.watch)
         #: Gives a position's key, if the game has that option.
         self.key_of: Name | None = self.reader.keys.of if self.reader.keys else None
+
+    def require(self, question: Question) -> None:
+        """Refuses a question that this kind of game has no answer to."""
+        if not self.options.scoring:
+            if question is SCORE:
+                raise TypeError(
+                    f"{self.name} is won or lost, and has no score; if its moves have scores, "
+                    "give it the option scoring=True"
+                )
+        elif question is GRUNDY or question is REMOTENESS:
+            raise ValueError(
+                f"{question.noun} is not defined in a game with scoring=True; ask for its score"
+            )
 
     def fault(self, position: Position) -> str | None:
         """Why a position, which is no sum, is impossible."""

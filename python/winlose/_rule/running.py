@@ -11,14 +11,16 @@ from collections.abc import Callable, Generator, Iterator
 from itertools import islice
 from typing import TypeAlias, cast
 
-from winlose._model.outcome import Outcome
+from winlose._model.move import retargeted, target
 from winlose._model.position import Position
 
 from .watch import Disturbed, Watch
 
 Moves: TypeAlias = Iterator[object]
+#: What a rule states at the end of a game: an `Outcome`, or the last score.
+Result: TypeAlias = int
 #: Calls the rule.
-Start: TypeAlias = Callable[[Position], Moves | Outcome]
+Start: TypeAlias = Callable[[Position], Moves | Result]
 #: Checks what was yielded, while its line can still be named.
 Check: TypeAlias = Callable[[Position, Moves, object], Position]
 #: Like a rule's own generator, it may return a result.
@@ -56,11 +58,11 @@ class _Call:
         try:
             if self.source is None:
                 started = self.start(self._given)
-                if isinstance(started, Outcome):
+                if isinstance(started, Result):
                     raise StopIteration(started)
                 self.source = started
             move = self.check(self.position, self.source, next(self.source))
-            self.moves.append(self.watch.objects.copy(move) if self._copies else move)
+            self.moves.append(retargeted(self.watch.objects.copy, move) if self._copies else move)
         except StopIteration as stop:
             self.is_over, self.result = True, stop.value
         except Exception as error:
@@ -69,7 +71,7 @@ class _Call:
     def probe(self) -> None:
         """A step, with a look at what it changes."""
         watch = self.watch
-        held = [] if self._copies else [self.position, *self.moves[-1:]]
+        held = [] if self._copies else [self.position, *map(target, self.moves[-1:])]
         positions = watch.snapshots_of(held)
         before = watch.latest()
         is_first = self.source is None
