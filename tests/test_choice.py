@@ -85,6 +85,14 @@ def test_single_questions_add_up_to_a_table(question, misere):
     assert solved < 300
 
 
+@pytest.mark.parametrize("question", ["wins", "grundy", "remoteness"])
+def test_an_impossible_position_in_a_kept_table_is_still_refused(question):
+    ask = getattr(wl.game(digits, valid=lambda n: n % 7 != 3), question)
+    ask(range(100_000), masked=True)
+    with pytest.raises(ValueError, match="not a possible position"):
+        ask(703)
+
+
 def test_a_fault_beyond_the_questions_is_never_reported():
     def fragile(n):
         assert n < 50_000

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::direct::{Cube, Direct, fits};
 use super::slots::{FILLED, Padded, Slots, hash_unpadded};
-use super::{Demand, Dense, Tablebase};
+use super::{Demand, Dense, IMPOSSIBLE, Tablebase};
 use crate::budget::Budget;
 use crate::stop::{Result, Stop};
 use crate::value::{Grundy, KINDS, Kind, Mex, Nimber, Question, Span, Task, Value};
@@ -94,7 +94,7 @@ impl Memos {
             return answer.ok();
         }
         let find = |Question { kind, index }| {
-            kind.dispatch(Lookup { memo: &self.0[kind.index()], kind, index, at, key })
+            kind.dispatch(Lookup { memo: &self.0[kind.index()], index, at, key })
         };
         find(question).or_else(|| {
             (splits && question.is_about_outcome()).then_some(())?;
@@ -114,7 +114,6 @@ impl Memos {
 
 struct Lookup<'a> {
     memo: &'a Memo,
-    kind: &'a Kind,
     /// That of the question.
     index: usize,
     at: Option<&'a [i64]>,
@@ -123,10 +122,10 @@ struct Lookup<'a> {
 
 impl Lookup<'_> {
     fn answer<V: Value>(self) -> Option<i64> {
-        let Self { memo, kind, index, at, key } = self;
+        let Self { memo, index, at, key } = self;
         let in_table = at.and_then(|at| memo.dense.try_lock().ok()?.as_ref()?.get(at));
         if let Some(code) = in_table {
-            return (code != kind.impossible()).then(|| V::answer(index, V::from_cell(code)))?;
+            return (code != IMPOSSIBLE).then(|| V::answer(index, V::from_cell(code)))?;
         }
         if let ([word] | [word, 0], Some(direct)) = (key, &*memo.direct.try_lock().ok()?)
             && let Some(code) = direct.place(*word).and_then(|place| place.get())
