@@ -14,12 +14,14 @@ const SIGNATURE_BITS: u32 = 13;
 const LIMIT: i64 = 1 << 12;
 /// While an account is overdrawn, one position in this many still tries.
 const SAMPLE: u32 = 32;
+/// A habit needs no account where the search takes this many times as long.
+const TRIFLE: i64 = 16;
 /// The cost of opening a position, in steps.
 const OPENING: i64 = 2;
 /// A search of fewer steps teaches nothing: it says little, and threads would fight over the history.
 const LESSON: i64 = 32;
 /// A lesson moves a merit by one part in this of the way to either end.
-const MEMORY: i32 = 64;
+const MEMORY: i32 = 128;
 /// Threads divide positions that take this many steps.
 const SHARED: i64 = 256;
 
@@ -43,13 +45,14 @@ impl History {
 }
 
 /// The steps that a habit has saved, less those that it has cost.
-#[derive(Default)]
 struct Account {
     balance: i64,
     refusals: u32,
 }
 
 impl Account {
+    const NEW: Self = Self { balance: LIMIT / 8, refusals: 0 };
+
     fn allows(&mut self) -> bool {
         self.refusals = if self.balance >= 0 { 0 } else { (self.refusals + 1) % SAMPLE };
         self.refusals == 0
@@ -73,6 +76,8 @@ struct Level<P> {
     entered_at: u64,
     /// A running mean of the steps that a position takes, times 16.
     mean_steps: i64,
+    /// The steps that the last look ahead wasted at most.
+    reading: i64,
     looking: Account,
     peeking: Account,
     most_bytes: usize,
@@ -102,8 +107,9 @@ impl<'a, P: Clone> Ahead<'a, P> {
             ended: 0,
             entered_at: 0,
             mean_steps: 0,
-            looking: Account::default(),
-            peeking: Account::default(),
+            reading: 0,
+            looking: Account::NEW,
+            peeking: Account::NEW,
             most_bytes: 0,
         });
     }
@@ -119,7 +125,8 @@ impl<'a, P: Clone> Ahead<'a, P> {
         level.children.clear();
         level.candidates.clear();
         self.steps += 2 * OPENING as u64;
-        level.looking.allows().then(|| (std::mem::take(&mut level.children), MOST))
+        (level.mean_steps > 16 * TRIFLE * level.reading || level.looking.allows())
+            .then(|| (std::mem::take(&mut level.children), MOST))
     }
 
     /// Counts the memory of the children, which hold `heap_bytes` besides.
@@ -143,7 +150,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
     #[inline(always)]
     pub fn peeks(&mut self, depth: usize, reading: usize) -> bool {
         let cost = OPENING * reading as i64;
-        let is_trifle = self.worth(depth, 1) > 16 * cost;
+        let is_trifle = self.worth(depth, 1) > TRIFLE * cost;
         let account = &mut self.levels[depth].peeking;
         let peeks = is_trifle || account.allows();
         if peeks {
@@ -187,12 +194,13 @@ impl<'a, P: Clone> Ahead<'a, P> {
         level.candidates.push(i32::from(merit) << 8 | i32::from(!(index as u8)));
     }
 
-    /// Takes back the list of children, which took `reading` steps.
+    /// Takes back the list of children, which took `reading` steps more than one move would.
     #[inline(always)]
     pub fn keep(&mut self, depth: usize, children: Vec<P>, reading: usize) {
         let level = &mut self.levels[depth];
         self.steps += children.len() as u64;
-        level.looking.add(-(reading as i64));
+        level.reading = reading as i64;
+        level.looking.add(-level.reading);
         level.children = children;
     }
 

@@ -341,7 +341,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
                 needs_more = false;
             }
         }
-        self.ahead.keep(depth, children, reading);
+        self.ahead.keep(depth, children, reading.saturating_sub(R::MOVES_PER_STEP));
         match last {
             // The end of the moves is read again when the candidates are done.
             Some(Step::End) | None => Ok(needs_more),
