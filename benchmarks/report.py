@@ -110,8 +110,10 @@ def _joint_goals(results: Sequence[Result]) -> Iterator[Row]:
         text = f"{goal} at most {most}×"
         return work, text, _figure(figure, "×"), verdict(figure, Interval(0, most))
 
-    if race := whole([w.name for w in WORKLOADS if w.kind == "table"]):
-        work, ratios = f"the {len(race)} tables", [_ratio(r, EXPERT) for r in race]
+    for kind, plural in ("table", "tables"), ("bits", "boards in integers"):
+        if not (race := whole([w.name for w in WORKLOADS if w.kind == kind])):
+            continue
+        work, ratios = f"the {len(race)} {plural}", [_ratio(r, EXPERT) for r in race]
         worst = max(race, key=lambda r: _ratio(r, EXPERT)).workload.name
         yield row(work, "our time over the expert's: geometric mean", geometric_mean(ratios), 1)
         yield row(work, f"our time over the expert's: worst ({worst})", extreme(max, ratios), 3)

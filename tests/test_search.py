@@ -169,19 +169,16 @@ def test_an_error_that_the_answer_needs_is_raised(compiled):
 
 @BOTH_WAYS
 def test_a_win_found_out_of_order_is_played_to_the_end(compiled):
-    moves = connect_four(4, 3)
-
-    def rule(mine, theirs, stage):
-        if stage == 0:  # The first winning move hands the same position back.
-            yield 0, 0, 1
-            yield 0, 0, 2
-            yield 0, 0, 3
-        elif stage == 1:
-            yield 0, 0, 0
-        elif stage == 2:
-            for a, b in moves(mine, theirs):
-                yield a, b, 2
+    def rule(stage, n):
+        if stage == 0:  # Both moves win, but the first lets play come back here.
+            yield 2, stage
+            yield 4, 0
+        elif stage == 2:  # A long detour, which loses, hides the loop from a short search.
+            yield 3, 30_001
+            yield n, 0
+        elif stage == 3 and n:
+            yield 3, n - 1
 
     game = wl.game(rule, compile=compiled)
-    assert game.wins(0, 0, 0)
-    assert len(game.line(0, 0, 0)) < 20
+    assert game.wins(0, 0)
+    assert game.line(0, 0) == [(0, 0), (4, 0)]

@@ -1,7 +1,7 @@
 //! The line of play that a depth-first search is following, with the limits on it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::ahead::History;
 use super::open_set::OpenSet;
@@ -24,11 +24,17 @@ pub struct Claims {
     codes: [AtomicU64; 1024],
     /// Shared, since threads that disagree on the best move would each prove their own.
     pub history: Arc<History>,
+    /// The length of the latest turn in the rule's own order, which one thread takes for all.
+    pub plain_turn: AtomicUsize,
 }
 
 impl Default for Claims {
     fn default() -> Self {
-        Self { codes: std::array::from_fn(|_| 0.into()), history: Arc::default() }
+        Self {
+            codes: std::array::from_fn(|_| 0.into()),
+            history: Arc::default(),
+            plain_turn: 0.into(),
+        }
     }
 }
 
@@ -123,6 +129,11 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
     #[inline(always)]
     pub fn depth(&self) -> usize {
         self.frames.len()
+    }
+
+    /// Whether the latest search has followed a line longer than this power of two.
+    pub fn has_reached(&self, depth: usize) -> bool {
+        self.checked_depth > depth
     }
 
     /// A search that keeps no open set runs round a loop for ever, so it is enough to look at the

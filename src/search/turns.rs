@@ -5,9 +5,11 @@
 //! a very long line, the rule's order has the last word. Each turn starts from the root, and finds
 //! the work of all earlier turns in the memo.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::ahead::Ahead;
 use super::minimax::{Minimax, Scored, Style};
-use super::stack::Shared;
+use super::stack::{Claims, Shared};
 use crate::budget::{Budget, Meter};
 use crate::rules::Rules;
 use crate::stop::{Result, Stop};
@@ -19,8 +21,12 @@ const FIRST_POSITIONS: usize = if cfg!(test) { 4 } else { 1000 };
 /// The steps of the first search for a near win. Each round is `GROWTH` times as long as the last.
 const FIRST_STEPS: usize = if cfg!(test) { 1 << 6 } else { 1 << 13 };
 const GROWTH: usize = 4;
-/// How many times as long the eager search runs as each of the others.
-const EAGER_SHARE: usize = 64;
+/// How many times as long as that the eager search runs, and the rule's own order.
+const SHARES: (usize, usize) = (64, 8);
+/// The same where lines are long. Such games are about heaps, and any fixed order of moves meets
+/// far fewer positions than one that changes.
+const SHARES_OF_LONG_LINES: (usize, usize) = (1, 64);
+const LONG_LINE: usize = 64;
 /// The longest line that the search for a near win follows.
 const FARTHEST: usize = 16;
 /// Tells a win from anything less.
@@ -81,6 +87,8 @@ impl<'a, R: Rules> Turns<'a, R> {
         meter: &mut Meter,
     ) -> Result<Option<Span>> {
         let (mut steps, mut horizon) = (FIRST_STEPS, 2);
+        let is_long = self.minimax.stack.has_reached(LONG_LINE);
+        let (eager_share, plain_share) = if is_long { SHARES_OF_LONG_LINES } else { SHARES };
         loop {
             let near = |this: &mut Self, meter: &mut Meter| {
                 while V::IS_SIGN && horizon <= FARTHEST {
@@ -97,12 +105,14 @@ impl<'a, R: Rules> Turns<'a, R> {
             };
             let mut found = self.venture(steps, near, meter)?;
             if found.is_none() && self.may_venture {
-                found = self.venture(EAGER_SHARE * steps, eager, meter)?;
+                found = self.venture(eager_share * steps, eager, meter)?;
             }
-            if found.is_none() && self.may_venture {
+            let is_ours = |claims: &Claims| claims.plain_turn.fetch_max(steps, Relaxed) < steps;
+            if found.is_none() && self.may_venture && self.minimax.claims.is_none_or(is_ours) {
                 let plain = Style::Plain(usize::MAX);
-                found =
-                    meter.take_turn(steps, |meter| self.search::<V>(root, window, plain, meter))?;
+                found = meter.take_turn(plain_share * steps, |meter| {
+                    self.search::<V>(root, window, plain, meter)
+                })?;
             }
             if found.is_some() || !self.may_venture {
                 return Ok(found);
