@@ -16,6 +16,30 @@ pub enum Outcome {
     Win = 1,
 }
 
+/// What a move says besides where it leads: its score, above a bit for an extra turn.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mark(pub i64);
+
+impl Mark {
+    pub const PLAIN: Self = Self(0);
+
+    pub fn new(score: i64, again: bool) -> Option<Self> {
+        Some(Self(score.checked_mul(2)? | i64::from(again)))
+    }
+
+    /// What the mover collects.
+    #[inline(always)]
+    pub fn score(self) -> i64 {
+        self.0 >> 1
+    }
+
+    /// The same player moves next.
+    #[inline(always)]
+    pub fn again(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
 /// One thing read from a position.
 pub enum Step<P> {
     Move(P),
@@ -25,6 +49,8 @@ pub enum Step<P> {
     End,
     /// The game is over with this result. Only ever the first step.
     Stated(Outcome),
+    /// A scoring game is over, with this much more for the mover. Only ever the first step.
+    Payoff(i64),
     /// The position lies outside what may be explored. Only ever the first step.
     Beyond,
 }
@@ -44,6 +70,12 @@ pub trait Rules {
     /// Words that identify the position. Equivalent positions may share them, and keys that
     /// differ only in trailing zeros count as one.
     fn key<'a>(&self, position: &'a Self::Position) -> impl AsRef<[u64]> + use<'a, Self>;
+
+    /// That of the move which gave the position. It is no part of the key.
+    #[inline(always)]
+    fn mark(&self, _position: &Self::Position) -> Mark {
+        Mark::PLAIN
+    }
 
     fn moves(&self, position: &Self::Position) -> Result<Self::Moves>;
 

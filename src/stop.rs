@@ -20,6 +20,8 @@ pub enum Stop {
     Size,
     /// Sprague–Grundy theory does not apply.
     NoGrundy(NoGrundy),
+    /// Play loops in a scoring game.
+    ScoreLoop,
     /// A sum has no remoteness in terms of its parts.
     TimedSum,
     /// The cell of a table at this index has no answer, and the table has no mask.
@@ -40,6 +42,7 @@ pub enum NoGrundy {
     Loop,
     StatedWin,
     StatedDraw,
+    Again,
 }
 
 /// Why a cell has no answer.

@@ -65,6 +65,11 @@ impl Copier<'_, '_> {
             None => match self.classes.call_method1("number", (value,))?.extract()? {
                 class if value.is_instance_of::<PyTuple>() => (Kind::Record, class),
                 class if value.is_instance_of::<PyDict>() => (Kind::Dict, class),
+                class if self.classes.getattr("move_type")?.is(value.get_type()) => {
+                    let fields = self.classes.call_method1("as_record", (value,))?;
+                    let fields = fields.try_iter()?.map(|field| self.copy(&field?, depth + 1));
+                    return Ok(Data::Object(Kind::Record, class, fields.collect::<PyResult<_>>()?));
+                }
                 label => return Ok(Data::Symbol(NONE_CODE + label as u32)),
             },
         };

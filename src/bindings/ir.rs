@@ -120,6 +120,12 @@ fn statement(statement: Bound<PyAny>, constants: &[Word], depth: usize) -> PyRes
             Statement::For(variable("counter")?, range, body()?)
         }
         "Move" => Statement::Move(field("coordinates")?.extract()?),
+        "Marked" => Statement::Marked(
+            field("coordinates")?.extract()?,
+            operand("score")?,
+            field("again")?.extract()?,
+        ),
+        "Payoff" => Statement::Payoff(operand("score")?),
         "Split" => Statement::Split(field("parts")?.extract()?),
         "End" => Statement::End(ending(field("how")?.extract()?)?),
         other => return Err(malformed(other)),

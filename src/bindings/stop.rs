@@ -29,6 +29,8 @@ pub enum Reason {
     Loop,
     StatedWin,
     StatedDraw,
+    Again,
+    ScoreLoop,
 }
 
 #[pyclass(frozen, get_all, name = "Stop", module = "winlose._core")]
@@ -68,6 +70,8 @@ pub fn to_error(stop: Stop, LineOfPlay { line, length }: LineOfPlay<Py<PyAny>>) 
         Stop::NoGrundy(NoGrundy::Loop) => Reason::Loop,
         Stop::NoGrundy(NoGrundy::StatedWin) => Reason::StatedWin,
         Stop::NoGrundy(NoGrundy::StatedDraw) => Reason::StatedDraw,
+        Stop::NoGrundy(NoGrundy::Again) => Reason::Again,
+        Stop::ScoreLoop => Reason::ScoreLoop,
         Stop::Cancelled | Stop::Outgrown | Stop::Tangled => {
             unreachable!("the solvers handle these themselves")
         }

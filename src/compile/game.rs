@@ -26,7 +26,7 @@ pub enum NativeGame {
 
 impl NativeGame {
     pub fn new(program: Verified) -> Self {
-        match program.arity {
+        match program.arity + usize::from(program.is_marked()) {
             ..=2 => Self::Narrow(Compiled::new(program)),
             _ => Self::Wide(Compiled::new(program)),
         }
@@ -47,6 +47,9 @@ impl NativeGame {
         route: &mut Route,
         meter: &mut Meter,
     ) -> Result<Vec<i64>> {
+        if self.program().is_marked() {
+            return Err(Stop::Declined(plan::NO_MARKS.into()));
+        }
         let analysis = match self {
             Self::Narrow(rules) => rules.analysis(),
             Self::Wide(rules) => rules.analysis(),
@@ -119,6 +122,10 @@ impl<const W: usize> NativeRules for Asked<'_, W> {
 
     fn splits(&self) -> bool {
         self.rules.splits
+    }
+
+    fn is_marked(&self) -> bool {
+        self.rules.is_marked
     }
 
     fn successors(&self, space: &Space) -> Result<Box<dyn Successors>> {

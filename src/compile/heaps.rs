@@ -12,7 +12,7 @@ use crate::value::{Grundy, Mex, Value};
 
 /// Its rules and its least possible heap, if it is proved to be one up to `LARGEST_HEAP`.
 pub fn heap_rules(program: &Verified, meter: &mut Meter) -> Result<Option<(HeapRules, usize)>> {
-    if program.arity != 1 {
+    if program.arity != 1 || program.is_marked() {
         return Ok(None);
     }
     let families = Analysis::new(program).families(&vec![(0, LARGEST_HEAP)]);

@@ -3,7 +3,7 @@
 //! Code is generated only from a [`super::Verified`] program, which has these invariants:
 //!
 //! 1. The arity is from 1 to [`MAX_ARITY`], and every move and every part of a split has that many
-//!    coordinates. The guard makes no move.
+//!    coordinates. A score or an extra turn needs the room of one more. The guard makes no move.
 //! 2. Every variable is below `variables`. The first `arity` are the coordinates, never assigned.
 //! 3. Any other variable is assigned earlier in the text than it is read, the guard and the body
 //!    being separate texts. On a path that skips the assignments it holds some value in its range.
@@ -57,7 +57,11 @@ pub enum Statement {
     /// Over `range(start, stop, step)`.
     For(Var, [Operand; 3], Vec<Statement>),
     Move(Vec<Operand>),
+    /// A move with a score, and whether the same player moves again.
+    Marked(Vec<Operand>, Operand, bool),
     Split(Vec<Vec<Operand>>),
+    /// Ends a scoring game, before any move, with this much more for the mover.
+    Payoff(Operand),
     End(Ending),
 }
 
@@ -77,7 +81,8 @@ impl Statement {
     pub fn operands(&self) -> Vec<Operand> {
         match self {
             Self::Set(_, _, a, b) => vec![*a, *b],
-            Self::If(test, _) => vec![*test],
+            Self::If(operand, _) | Self::Payoff(operand) => vec![*operand],
+            Self::Marked(to, score, _) => [to, &[*score][..]].concat(),
             Self::For(_, range, _) => range.to_vec(),
             Self::Call(_, _, operands) | Self::Move(operands) => operands.clone(),
             Self::Split(parts) => parts.concat(),
@@ -92,6 +97,10 @@ impl Statement {
             }
             _ => &[],
         }
+    }
+
+    pub fn is_move(&self) -> bool {
+        matches!(self, Self::Move(_) | Self::Marked(..) | Self::Split(_))
     }
 
     /// The variable that the statement itself assigns.
@@ -115,6 +124,13 @@ impl Program {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Statement)) {
         walk(&self.guard, visit);
         walk(&self.body, visit);
+    }
+
+    /// Whether it has a score or an extra turn anywhere.
+    pub fn is_marked(&self) -> bool {
+        let mut is_marked = false;
+        self.walk(&mut |each| is_marked |= matches!(each, Statement::Marked(..) | Statement::Payoff(_)));
+        is_marked
     }
 
     /// The most parts that a move leaves, or `None` if no move splits the game.

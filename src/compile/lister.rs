@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use cranelift_frontend::Variable;
 
 use super::Verified;
@@ -25,6 +25,9 @@ use crate::stop::{Result, Stop};
 
 /// Heads a plain move in a batch. A split is headed by its number of parts.
 pub const PLAIN_MOVE: i64 = -1;
+/// Heads the end of a scoring game. In a marked program it and every plain move have a word for
+/// each coordinate, and then their [`Mark`](crate::rules::Mark).
+pub const PAYOFF: i64 = -2;
 /// Turns of loops between looks at the budget.
 const FUEL: i64 = 4096;
 
@@ -89,6 +92,7 @@ struct Listing {
     skip: Variable,
     cursor: Variable,
     pause: Block,
+    is_marked: bool,
 }
 
 impl Listing {
@@ -97,22 +101,19 @@ impl Listing {
         lower.set_field(offset_of!(Call, cursor), cursor);
         lower.finish(status(ending));
     }
-}
 
-impl Purpose for Listing {
-    fn on_move(&mut self, lower: &mut Lower, parts: &[Vec<Operand>], is_split: bool) {
+    fn record(&self, lower: &mut Lower, head: i64, words: &[Operand], mark: Option<Value>) {
         let next = lower.f.create_block();
         let skip = lower.bump(self.skip, -1);
         lower.jump_when(IntCC::SignedGreaterThanOrEqual, skip, 0, next);
-        let head = Operand::Const(if is_split { parts.len() as i64 } else { PLAIN_MOVE });
-        let record = [vec![head], parts.concat()].concat();
+        let mut record = vec![lower.constant(head)];
+        record.extend(words.iter().map(|&word| lower.value(word)).chain(mark));
         let cursor = lower.f.use_var(self.cursor);
         let (after, end) =
             (lower.plus(cursor, 8 * record.len() as i64), lower.field(offset_of!(Call, end)));
         let is_full = lower.f.ins().icmp(IntCC::UnsignedGreaterThan, after, end);
         lower.jump_if(is_full, self.pause);
-        for (place, operand) in record.into_iter().enumerate() {
-            let word = lower.value(operand);
+        for (place, word) in record.into_iter().enumerate() {
             lower.f.ins().store(TRUSTED, word, cursor, 8 * place as i32);
         }
         lower.f.def_var(self.cursor, after);
@@ -120,6 +121,26 @@ impl Purpose for Listing {
             lower.set_field(offset_of!(Call, cursor), after);
         }
         lower.enter(next);
+    }
+}
+
+impl Purpose for Listing {
+    fn on_move(&mut self, lower: &mut Lower, parts: &[Vec<Operand>], is_split: bool) {
+        let head = if is_split { parts.len() as i64 } else { PLAIN_MOVE };
+        let mark = (self.is_marked && !is_split).then(|| lower.constant(0));
+        self.record(lower, head, &parts.concat(), mark);
+    }
+
+    fn on_marked(&mut self, lower: &mut Lower, to: &[Operand], score: Operand, again: bool) {
+        let doubled = lower.doubled(score);
+        let mark = lower.plus(doubled, again.into());
+        self.record(lower, PLAIN_MOVE, to, Some(mark));
+    }
+
+    fn on_payoff(&mut self, lower: &mut Lower, score: Operand) {
+        let mark = lower.doubled(score);
+        self.record(lower, PAYOFF, &vec![Operand::Const(0); lower.program.arity], Some(mark));
+        self.finish(lower, Some(Ending::Done));
     }
 
     fn on_end(&mut self, lower: &mut Lower, how: Ending) {
@@ -155,6 +176,7 @@ impl Lister {
                 skip: lower.new_variable(skip),
                 cursor: lower.new_variable(cursor),
                 pause: lower.f.create_block(),
+                is_marked: program.is_marked(),
             };
             let guard = lower.f.create_block();
             lower.jump_when(IntCC::SignedLessThan, skip, 0, guard);
@@ -238,13 +260,15 @@ impl Lister {
         meter: &mut Meter,
     ) -> Result<(Vec<Parts>, Option<Ending>)> {
         let (arity, mut moves, mut batch) = (self.0.program.arity, Vec::new(), vec![0; 256]);
+        let plain = arity + usize::from(self.0.program.is_marked());
         loop {
             let (skip, room) = (first + moves.len() as i64, batch.as_mut_ptr_range());
             let (written, ending) = self.call(position, skip, room, Some(heap), meter)?;
             let mut records = &batch[..written];
             while let Some((&head, rest)) = records.split_first() {
-                let (parts, later) = rest.split_at(arity * head.unsigned_abs() as usize);
-                let mut parts = Vec::from_iter(parts.chunks(arity).map(<[i64]>::to_vec));
+                let width = if head < 0 { plain } else { arity };
+                let (parts, later) = rest.split_at(if head < 0 { plain } else { arity * head as usize });
+                let mut parts = Vec::from_iter(parts.chunks(width).map(<[i64]>::to_vec));
                 parts.sort_unstable();
                 moves.push(parts);
                 records = later;

@@ -18,7 +18,7 @@ use super::ranges::{self, Range, Ranges, WORD, within};
 use super::{Verified, divisors};
 use crate::fork;
 use crate::stop::{Result, Stop};
-use crate::value::Arithmetic;
+use crate::value::{Arithmetic, Score};
 
 pub type Ranged = (Value, Range);
 
@@ -60,6 +60,13 @@ type ForLoop<'a> = (Var, [Operand; 3], &'a [Statement]);
 pub trait Purpose {
     /// `parts` is one position, unless `is_split`.
     fn on_move(&mut self, lower: &mut Lower, parts: &[Vec<Operand>], is_split: bool);
+    /// Only a purpose that is given marked programs need take these. The second ends the block.
+    fn on_marked(&mut self, _: &mut Lower, _to: &[Operand], _score: Operand, _again: bool) {
+        unreachable!("the program has no marks");
+    }
+    fn on_payoff(&mut self, _: &mut Lower, _score: Operand) {
+        unreachable!("the program has no marks");
+    }
     /// Ends the current block.
     fn on_end(&mut self, lower: &mut Lower, how: Ending);
     /// A loop has used up the fuel. Either refills it and runs on, or jumps and returns false.
@@ -301,6 +308,11 @@ impl Lower<'_> {
             Statement::Move(position) => {
                 purpose.on_move(self, std::slice::from_ref(position), false)
             }
+            Statement::Marked(to, score, again) => purpose.on_marked(self, to, *score, *again),
+            Statement::Payoff(score) => {
+                purpose.on_payoff(self, *score);
+                return false;
+            }
             Statement::Split(parts) => purpose.on_move(self, parts, true),
             Statement::End(how) => {
                 purpose.on_end(self, *how);
@@ -357,6 +369,16 @@ impl Lower<'_> {
             go_on(self, next);
         }
         self.f.switch_to_block(end);
+    }
+
+    /// Twice the score, which fails unless that is within [`Score::LIMIT`].
+    pub fn doubled(&mut self, score: Operand) -> Value {
+        let (value, most) = (self.value(score), Score::LIMIT - 1);
+        if !within(self.ranges.of(score), ((-most).into(), most.into())) {
+            let from_least = self.plus(value, most);
+            self.fail_when(IntCC::UnsignedGreaterThan, from_least, 2 * most);
+        }
+        self.f.ins().iadd(value, value)
     }
 
     fn fail_when(&mut self, how: IntCC, value: Value, constant: i64) {

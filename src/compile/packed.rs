@@ -8,7 +8,7 @@ use super::rules::last_step;
 use super::runtime::{Data, Heap, MOST_COMPARED, Packed, Runtime};
 use crate::budget::Meter;
 use crate::plan::{self, Route, Source};
-use crate::rules::{Rules, Step};
+use crate::rules::{Mark, Rules, Step};
 use crate::search::{LineOfPlay, Search};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Grid, Query};
@@ -142,6 +142,11 @@ impl PackedGame {
                 let sorted = |step: Step<Packed>| {
                     let mut keys = Vec::from_iter(parts(&step).iter().map(|to| to.key().to_vec()));
                     keys.sort_unstable();
+                    match step {
+                        Step::Move(to) => keys.push(vec![to.mark.0 as u64]),
+                        Step::Payoff(score) => keys.push(vec![score as u64]),
+                        _ => {}
+                    }
                     keys
                 };
                 Ok((heap.listed().drain(..).map(sorted).collect(), ending))
@@ -210,6 +215,11 @@ impl Rules for PackedGame {
     }
 
     #[inline(always)]
+    fn mark(&self, position: &Packed) -> Mark {
+        position.mark
+    }
+
+    #[inline(always)]
     fn moves(&self, _: &Packed) -> Result<Batch> {
         Ok(Batch::default())
     }
@@ -256,7 +266,7 @@ impl Rules for PackedGame {
         })?;
         batch.ending = ending;
         match batch.unread.pop() {
-            Some(split) => Ok(Some(split)),
+            Some(other) => Ok(Some(other)),
             None => ending.map(last_step).transpose(),
         }
     }

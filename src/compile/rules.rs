@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::ir::Ending;
-use super::lister::{Lister, PLAIN_MOVE};
+use super::lister::{Lister, PAYOFF, PLAIN_MOVE};
 use super::{Analysis, Verified};
 use crate::budget::Meter;
 use crate::fork::Lazy;
 use crate::key::key_of_words;
-use crate::rules::{MAX_MOVES, Rules, Step, read_one_by_one};
+use crate::rules::{MAX_MOVES, Mark, Rules, Step, read_one_by_one};
 use crate::stop::{Result, Stop};
 use crate::sweep::beside::Beside;
 
@@ -20,7 +20,7 @@ const LARGEST_BATCH: usize = 1 << 21;
 /// Words that are read ahead in one call, onto the machine's stack.
 const AHEAD: usize = 384;
 
-/// Positions are `W` words, of which the program's arity are used.
+/// Positions are `W` words, of which the program's arity are used. The last may hold a [`Mark`].
 pub struct Compiled<const W: usize> {
     /// Made when first needed, since a sweep may do without.
     lister: Lazy<Option<Lister>>,
@@ -31,6 +31,7 @@ pub struct Compiled<const W: usize> {
     /// All ones for each coordinate.
     used: [i64; W],
     pub splits: bool,
+    pub is_marked: bool,
     /// Words in the longest record of a move.
     longest: usize,
     large_batches: Arc<AtomicUsize>,
@@ -68,16 +69,18 @@ impl Drop for Batch {
 
 impl<const W: usize> Compiled<W> {
     pub fn new(program: Verified) -> Self {
-        assert!(program.arity <= W);
+        let is_marked = program.is_marked();
+        assert!(program.arity + usize::from(is_marked) <= W);
         let (arity, parts) = (program.arity, program.most_parts());
-        let (longest, splits) = (1 + arity * parts.unwrap_or(0).max(1), parts.is_some());
+        let longest = 1 + (arity * parts.unwrap_or(0)).max(arity + usize::from(is_marked));
         Self {
             lister: Lazy::new(),
             analysis: Lazy::new(),
             program,
             arity,
             used: std::array::from_fn(|axis| -i64::from(axis < arity)),
-            splits,
+            splits: parts.is_some(),
+            is_marked,
             longest,
             large_batches: Arc::default(),
         }
@@ -96,6 +99,22 @@ impl<const W: usize> Compiled<W> {
                 std::array::from_fn(|axis| if axis < self.arity { coordinates[axis] } else { 0 })
             }
         }
+    }
+
+    /// Where the plain move with this record leads.
+    #[inline(always)]
+    fn target(&self, record: &[i64]) -> [i64; W] {
+        let mut position = self.position(record);
+        if self.is_marked {
+            position[W - 1] = record[self.arity];
+        }
+        position
+    }
+
+    #[inline(always)]
+    fn unmarked(&self, mut position: [i64; W]) -> [i64; W] {
+        position[W - 1] &= self.used[W - 1];
+        position
     }
 
     #[inline(always)]
@@ -173,7 +192,17 @@ impl<const W: usize> Rules for Compiled<W> {
 
     #[inline(always)]
     fn key<'a>(&self, position: &'a [i64; W]) -> impl AsRef<[u64]> + use<'a, W> {
-        key_of_words(position, self.arity)
+        key_of_words(&self.unmarked(*position), self.arity)
+    }
+
+    #[inline(always)]
+    fn mark(&self, position: &[i64; W]) -> Mark {
+        Mark(position[W - 1] & !self.used[W - 1])
+    }
+
+    #[inline(always)]
+    fn digest(&self, position: &[i64; W]) -> u64 {
+        self.unmarked(*position).iter().fold(0, |sum, &x| sum.wrapping_add(x as u64))
     }
 
     #[inline(always)]
@@ -202,13 +231,15 @@ impl<const W: usize> Rules for Compiled<W> {
         }
         let (arity, read) = (self.arity, batch.read as usize);
         let (&head, record) = batch.words()[read..].split_first().expect("a record has a head");
-        let (step, parts) = if head == PLAIN_MOVE {
-            (Step::Move(self.position(record)), 1)
+        let (step, words) = if head == PLAIN_MOVE {
+            (Step::Move(self.target(record)), arity + usize::from(self.is_marked))
+        } else if head == PAYOFF {
+            (Step::Payoff(Mark(record[arity]).score()), arity + 1)
         } else {
             let parts = record.chunks(arity).take(head as usize).map(|part| self.position(part));
-            (Step::Split(parts.collect()), head as usize)
+            (Step::Split(parts.collect()), head as usize * arity)
         };
-        batch.read += (1 + parts * arity) as u32;
+        batch.read += (1 + words) as u32;
         batch.moves_read += 1;
         Ok(step)
     }
@@ -227,8 +258,11 @@ impl<const W: usize> Rules for Compiled<W> {
         let mut room = [MaybeUninit::uninit(); AHEAD];
         let room = &mut room[..AHEAD.min(most * self.longest)];
         let (mut words, ending) = self.lister()?.list_first(from, room, meter)?;
+        if let &[PAYOFF, .., mark] = words {
+            return Ok(Some(Step::Payoff(Mark(mark).score())));
+        }
         while let Some(rest) = words.get(self.longest..) {
-            found.push(self.position(&words[1..]));
+            found.push(self.target(&words[1..]));
             words = rest;
         }
         batch.moves_read = found.len() as u32;
@@ -254,6 +288,7 @@ impl<const W: usize> Beside for Compiled<W> {
         visit: &mut dyn FnMut(&[i64]),
         meter: &mut Meter,
     ) -> Result<Ending> {
+        assert!(!self.is_marked, "a visit has no room for a mark");
         if !self.program.guard.is_empty()
             && let Some(ending @ (Ending::Impossible | Ending::Fail)) =
                 self.list(position, -1, &mut [], meter)?.1

@@ -57,6 +57,7 @@ impl Verified {
         let is_function = coordinates == Type::Object;
         let Program { arity, variables, .. } = program;
         require((1..=MAX_ARITY.min(variables)).contains(&arity), "its arity is out of range")?;
+        require(arity < MAX_ARITY || !program.is_marked(), "its arity leaves no room for a mark")?;
         require(variables <= MAX_VARIABLES, "it has too many variables")?;
         for (code, is_guard) in [(&program.guard, true), (&program.body, false)] {
             let mut roles = vec![Role::Unassigned; variables];
@@ -138,7 +139,8 @@ impl Verifier<'_> {
                 self.assign(*counter, Role::Fixed(Type::Int))?;
                 self.body(body, None)
             }
-            Statement::Move(to) => self.moves(std::slice::from_ref(to)),
+            Statement::Move(to) | Statement::Marked(to, ..) => self.moves(std::slice::from_ref(to)),
+            Statement::Payoff(_) => self.moves(&[]),
             Statement::Split(parts) => self.moves(parts),
             Statement::End(_) => Ok(()),
         }

@@ -6,12 +6,12 @@ use std::rc::Rc;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::types::iterator::PySendResult;
-use pyo3::types::{PyDict, PyIterator, PyNone, PyString, PyTuple, PyType};
+use pyo3::types::{PyBool, PyDict, PyInt, PyIterator, PyNone, PyString, PyTuple, PyType};
 
 use super::key::{Encoder, PositionKey, Unfit, key_of_ints};
 use super::resident::ResidentGuard;
 use crate::budget::{Budget, Meter};
-use crate::rules::{MAX_MOVES, Outcome, Rules, Step};
+use crate::rules::{MAX_MOVES, Mark, Outcome, Rules, Step};
 use crate::stop::{Result, Stop};
 
 /// A guess at a suspended generator with its loop's iterator.
@@ -33,6 +33,8 @@ pub struct Reader<'py> {
     least_length: usize,
     generator_type: Bound<'py, PyType>,
     sum_type: Bound<'py, PyType>,
+    move_type: Bound<'py, PyType>,
+    scoring: bool,
 }
 
 impl Reader<'_> {
@@ -47,11 +49,13 @@ impl Reader<'_> {
 pub struct Position<'py> {
     pub object: Bound<'py, PyAny>,
     key: PositionKey,
+    mark: Mark,
 }
 
 pub enum Moves<'py> {
     Reading { iterator: Bound<'py, PyIterator>, has_yielded: bool, _counted: Rc<()> },
     Stated(Outcome),
+    Payoff(i64),
     Beyond,
 }
 
@@ -71,6 +75,10 @@ pub fn parts_attribute(py: Python<'_>) -> &Bound<'_, PyString> {
 
 fn outcome(value: &Bound<PyAny>) -> PyResult<Outcome> {
     Ok([Outcome::Loss, Outcome::Draw, Outcome::Win][(value.extract::<isize>()? + 1) as usize])
+}
+
+fn payoff(value: &Bound<PyAny>) -> Result<i64> {
+    value.extract().map_err(|_| Stop::Overflow)
 }
 
 impl<'a, 'py> Interpreted<'a, 'py> {
@@ -102,7 +110,7 @@ impl<'a, 'py> Interpreted<'a, 'py> {
     /// A position that the Python side has checked.
     pub fn checked(&self, object: Bound<'py, PyAny>) -> Result<Position<'py>> {
         match self.encode(&object, true) {
-            Ok(key) => Ok(Position { object, key }),
+            Ok(key) => Ok(Position { object, key, mark: Mark::PLAIN }),
             Err(Unfit::Stop(stop)) => Err(stop),
             Err(Unfit::Unchecked) => unreachable!("Python checks the number of coordinates"),
         }
@@ -177,6 +185,23 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         parts.iter().try_fold(true, |so_far, part| Ok(so_far && self.is_valid(&part)?))
     }
 
+    /// Where a move leads, and its mark, unless a field of a `Move` is unusual.
+    #[inline(always)]
+    fn taken_apart(&self, yielded: &Bound<'py, PyAny>) -> PyResult<(Bound<'py, PyAny>, Option<Mark>)> {
+        if yielded.get_type_ptr() != self.reader.move_type.as_type_ptr() {
+            return Ok((yielded.clone(), Some(Mark::PLAIN)));
+        }
+        let py = yielded.py();
+        let score = yielded.getattr(pyo3::intern!(py, "score"))?;
+        let again = yielded.getattr(pyo3::intern!(py, "again"))?;
+        let mark = || {
+            let score = score.cast_exact::<PyInt>().ok()?.extract().ok()?;
+            (self.reader.scoring || score == 0).then_some(())?;
+            Mark::new(score, again.cast_exact::<PyBool>().ok()?.is_true())
+        };
+        Ok((yielded.getattr(pyo3::intern!(py, "position"))?, mark()))
+    }
+
     /// The step for what was yielded, unless `valid` drops it. Boxed, so that the usual step need
     /// not share its place in memory and can stay in registers.
     #[inline(never)]
@@ -184,14 +209,16 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         &self,
         from: &Position<'py>,
         iterator: &Bound<'py, PyIterator>,
-        object: Bound<'py, PyAny>,
+        yielded: Bound<'py, PyAny>,
     ) -> Result<Box<Option<Step<Position<'py>>>>> {
-        let key =
-            if self.is_sum(&object) { Err(Unfit::Unchecked) } else { self.encode(&object, false) };
-        Ok(Box::new(match key {
-            Ok(key) => self.is_valid(&object)?.then_some(Step::Move(Position { object, key })),
+        let (object, mark) = self.taken_apart(&yielded)?;
+        let mark = mark.filter(|_| !self.is_sum(&object)).ok_or(Unfit::Unchecked);
+        Ok(Box::new(match mark.and_then(|mark| Ok((self.encode(&object, false)?, mark))) {
+            Ok((key, mark)) => {
+                self.is_valid(&object)?.then_some(Step::Move(Position { object, key, mark }))
+            }
             Err(Unfit::Stop(stop)) => return Err(stop),
-            Err(Unfit::Unchecked) => self.unusual(from, iterator, object)?,
+            Err(Unfit::Unchecked) => self.unusual(from, iterator, yielded)?,
         }))
     }
 
@@ -206,8 +233,10 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         let parts_of = |sum: &Bound<'py, PyAny>| -> PyResult<Bound<'py, PyTuple>> {
             Ok(sum.getattr(parts_attribute(sum.py()))?.cast_into()?)
         };
-        let plain = |object| self.encode(&object, false).ok().map(|key| Position { object, key });
-        if self.is_sum(&yielded) {
+        let plain = |object| {
+            Some(Position { key: self.encode(&object, false).ok()?, object, mark: Mark::PLAIN })
+        };
+        if self.is_sum(&yielded) && !self.reader.scoring {
             let parts = parts_of(&yielded)?;
             if let Some(plain) = parts.iter().map(plain).collect() {
                 return Ok(self.are_valid(&parts)?.then_some(Step::Split(plain)));
@@ -217,7 +246,9 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         let tidy = self.reader.object.call_method1(name, (&from.object, iterator, yielded))?;
         // `valid` comes first, since the option `key` need not take an impossible position.
         if !self.is_sum(&tidy) {
-            return self.is_valid(&tidy)?.then(|| self.checked(tidy).map(Step::Move)).transpose();
+            let (to, mark) = self.taken_apart(&tidy)?;
+            let marked = |to| Ok(Position { mark: mark.ok_or(Stop::Overflow)?, ..self.checked(to)? });
+            return self.is_valid(&to)?.then(|| marked(to).map(Step::Move)).transpose();
         }
         let parts = parts_of(&tidy)?;
         let checked = || parts.iter().map(|part| self.checked(part)).collect::<Result<_>>();
@@ -241,6 +272,11 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
         position.key.ints(self.reader.key_length())
     }
 
+    #[inline(always)]
+    fn mark(&self, position: &Position<'py>) -> Mark {
+        position.mark
+    }
+
     fn moves(&self, position: &Position<'py>) -> Result<Moves<'py>> {
         if !self.passes("bound", &self.reader.bound, &position.object)? {
             return Ok(Moves::Beyond);
@@ -252,6 +288,7 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
                 has_yielded: false,
                 _counted: self.guard.admit()?,
             },
+            Err(_) if self.reader.scoring => Moves::Payoff(payoff(&given)?),
             Err(_) => Moves::Stated(outcome(&given)?),
         })
     }
@@ -266,6 +303,7 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
         let (iterator, has_yielded) = match moves {
             Moves::Reading { iterator, has_yielded, .. } => (iterator, has_yielded),
             Moves::Stated(result) => return Ok(Step::Stated(*result)),
+            Moves::Payoff(score) => return Ok(Step::Payoff(*score)),
             Moves::Beyond => return Ok(Step::Beyond),
         };
         // Each turn of this loop but the last is a move that `valid` drops.
@@ -278,7 +316,10 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
                         .reader
                         .object
                         .call_method1("stated", (&from.object, value, *has_yielded))?;
-                    return Ok(Step::Stated(outcome(&stated)?));
+                    return match self.reader.scoring {
+                        true => payoff(&stated).map(Step::Payoff),
+                        false => Ok(Step::Stated(outcome(&stated)?)),
+                    };
                 }
                 Err(error) => return Err(self.blame(error, "the rule", &from.object)),
             };
@@ -289,7 +330,7 @@ impl<'a, 'py> Rules for Interpreted<'a, 'py> {
                 && key.is_none()
                 && let Some(key) = key_of_ints(&object, length)
             {
-                return Ok(Step::Move(Position { object, key }));
+                return Ok(Step::Move(Position { object, key, mark: Mark::PLAIN }));
             }
             if let Some(step) = *self.examine(from, iterator, object)? {
                 return Ok(step);

@@ -86,7 +86,7 @@ pub fn choose(request: &mut Request, meter: &mut Meter) -> Result<()> {
 
 /// Runs a method whatever it costs. False if it does not apply.
 fn attempt(method: &dyn Method, request: &mut Request, meter: &mut Meter) -> Result<bool> {
-    match method.offer(request, meter)? {
+    match request.offer_of(method, meter)? {
         Offer::Costs(_, run) => return run(request, meter),
         Offer::Declines(why) => request.note(method.name(), false, why),
         Offer::Unsuited(_) => {}
@@ -189,7 +189,7 @@ impl<'r> Choice<'_, 'r> {
             {
                 continue;
             }
-            match method.offer(&request, meter)? {
+            match request.offer_of(method, meter)? {
                 Offer::Unsuited(_) => {}
                 Offer::Declines(why) => notes.push((name, why)),
                 Offer::Costs(cost, _) if cost.search.is_some_and(|nanos| nanos <= cost.nanos) => {

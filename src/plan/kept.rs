@@ -17,6 +17,10 @@ impl Method for Kept {
         "reading an earlier table"
     }
 
+    fn takes_marks(&self) -> bool {
+        true
+    }
+
     fn offer(&self, request: &Request, _: &mut Meter) -> Result<Offer> {
         if let (Some(table), Some((grid, asked))) =
             (request.query.memos.tablebase(), &request.asked)

@@ -90,6 +90,10 @@ impl Method for Hashed {
         "a search"
     }
 
+    fn takes_marks(&self) -> bool {
+        true
+    }
+
     fn offer(&self, _: &Request, _: &mut Meter) -> Result<Offer> {
         costs(Cost::of(0, 0.0), |request, meter| {
             request.note(SEARCH, true, SEARCHED);

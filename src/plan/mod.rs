@@ -30,11 +30,12 @@ use crate::structure::{Bounds, Families, Interval, RankedRules, Shape, Space};
 use crate::sweep::beside::Beside;
 use crate::sweep::dense::Solvers;
 use crate::sweep::retrograde::Successors;
-use crate::value::{Backup, Grundy, Kind};
+use crate::value::{Backup, Grundy, Kind, Score};
 use methods::METHODS;
 pub use rows::losing;
 
 const SEARCH: &str = "search";
+pub const NO_MARKS: &str = "it takes neither scores nor extra turns";
 
 /// Rules, with a question put to them: their search, and what else is known of their structure.
 pub trait Source {
@@ -61,6 +62,8 @@ pub trait NativeRules {
     fn families(&self, region: &Bounds) -> Families;
     /// Whether some move leaves a sum.
     fn splits(&self) -> bool;
+    /// Whether the rule has a score or an extra turn anywhere. Its families leave those out.
+    fn is_marked(&self) -> bool;
     /// Generates the code that lists moves as cells of this box, if no move leaves a sum.
     fn successors(&self, space: &Space) -> Result<Box<dyn Successors>>;
     /// Forgets the line of play at which the search was cut short.
@@ -142,6 +145,11 @@ trait Method {
         false
     }
 
+    /// Whether it takes scores and extra turns. If not, it is never asked about a rule with them.
+    fn takes_marks(&self) -> bool {
+        false
+    }
+
     fn offer(&self, request: &Request, meter: &mut Meter) -> Result<Offer>;
 }
 
@@ -184,7 +192,7 @@ pub fn solve(
     };
     let Some(forced) = forced else { return choice::choose(request, meter) };
     for method in METHODS.iter().filter(|method| method.name() == forced) {
-        match method.offer(request, meter)? {
+        match request.offer_of(*method, meter)? {
             Offer::Unsuited(why) | Offer::Declines(why) => request.note(method.name(), false, why),
             Offer::Costs(_, run) => {
                 if run(request, meter)? {
@@ -200,6 +208,18 @@ pub fn solve(
 impl Request<'_> {
     fn note(&mut self, method: &'static str, ran: bool, words: impl Into<Words>) {
         self.route.entries.push((method, ran, words.into()));
+    }
+
+    fn is_marked(&self) -> bool {
+        self.query.question.kind.is::<Score>()
+            || self.source.native().is_some_and(NativeRules::is_marked)
+    }
+
+    fn offer_of(&self, method: &dyn Method, meter: &mut Meter) -> Result<Offer> {
+        match self.is_marked() && !method.takes_marks() {
+            true => Ok(Offer::Unsuited(NO_MARKS)),
+            false => method.offer(self, meter),
+        }
     }
 
     /// The same question, to be answered by solving this box.

@@ -32,6 +32,7 @@ pub struct Retrograde;
 
 pub(super) fn suits(request: &Request) -> bool {
     Tablebase::suits(request.query.question)
+        && !request.is_marked()
         && request.source.native().is_some_and(|rules| !rules.splits())
         && request.asked.as_ref().is_some_and(|(grid, _)| grid.cells() > 0)
 }

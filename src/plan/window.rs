@@ -13,7 +13,8 @@ pub fn open(
     meter: &mut Meter,
 ) -> Result<()> {
     let affordable = meter.budget.bytes_left() / 8 / question.kind.cell_bytes;
-    if volume(bounds).is_none_or(|cells| cells > affordable) {
+    // Cells of a whole word would save little.
+    if question.kind.cell_bytes == 8 || volume(bounds).is_none_or(|cells| cells > affordable) {
         return Ok(());
     }
     let (space, old) = (Space::rising(bounds, 1), memos.dense(question.kind));

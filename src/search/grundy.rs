@@ -33,20 +33,20 @@ pub struct GrundySearch<'a, R: Rules> {
     memo: MemoView<'a>,
     misere: bool,
     claims: Option<&'a Claims>,
-    /// The position that closed a loop.
-    pub repeated: Option<R::Position>,
+    /// Where the move that stopped the search leads, such as one that closed a loop.
+    pub culprit: Option<R::Position>,
 }
 
 impl<'a, R: Rules> GrundySearch<'a, R> {
     pub fn new(shared: Shared<'a, R>, query: Query<'a>) -> Self {
         let (memo, misere) = (MemoView::new(query.memos, &Kind::of::<Grundy>()), query.misere);
-        Self { stack: Stack::new(shared), memo, misere, claims: shared.2, repeated: None }
+        Self { stack: Stack::new(shared), memo, misere, claims: shared.2, culprit: None }
     }
 
     /// Forgets the line of play that led to an error.
     pub fn clear(&mut self) {
         self.stack.start(false, None, MAX_DEPTH);
-        self.repeated = None;
+        self.culprit = None;
     }
 
     /// The value of a sum of positions.
@@ -67,7 +67,7 @@ impl<'a, R: Rules> GrundySearch<'a, R> {
             && known.is_none()
             && self.stack.open.find(rules.key(position).as_ref()).is_some()
         {
-            self.repeated = Some(position.clone());
+            self.culprit = Some(position.clone());
             return Err(Stop::NoGrundy(NoGrundy::Loop));
         }
         Ok(known)
@@ -105,6 +105,10 @@ impl<'a, R: Rules> GrundySearch<'a, R> {
                 continue;
             }
             let value = match self.stack.next(meter)? {
+                Step::Move(child) if self.stack.rules.mark(&child).again() => {
+                    self.culprit = Some(child);
+                    return Err(Stop::NoGrundy(NoGrundy::Again));
+                }
                 Step::Move(child) => {
                     self.stack.expect_to_read_all()?;
                     match self.recall(&child)? {
@@ -123,6 +127,7 @@ impl<'a, R: Rules> GrundySearch<'a, R> {
                 }
                 Step::End => Grundy::finish(&mut self.stack.top().tally.mex),
                 Step::Stated(result) => Grundy::at_end(result, self.misere)?,
+                Step::Payoff(_) => return Err(Stop::Overflow),
                 Step::Beyond => Nimber::UNKNOWN,
             };
             let rules = self.stack.rules;

@@ -9,10 +9,14 @@ use super::grundy::GrundySearch;
 use super::retrograde::Components;
 use super::stack::{Claims, Frame, MAX_DEPTH, Shared, Stack, VENTURED_DEPTH};
 use crate::budget::Meter;
-use crate::rules::{Outcome, Rules, Step};
+use crate::rules::{Mark, Outcome, Rules, Step};
 use crate::stop::{Result, Stop};
 use crate::store::{MemoView, Query};
-use crate::value::{Backup, Negamax, Span, Value, Window};
+use crate::value::{Backup, Negamax, Score, Span, Value, Window};
+
+/// In a scoring game this many positions are solved before any is pruned, so that a loop, which is an
+/// error there, is not passed over.
+const UNPRUNED: usize = if cfg!(test) { 4 } else { 4096 };
 
 #[derive(Clone, Copy)]
 pub struct Tally {
@@ -20,7 +24,7 @@ pub struct Tally {
     span: Span,
     window: Window,
     /// What the memo knew of the position.
-    known: (i32, i32),
+    known: (i64, i64),
     /// Some move leads to an open position.
     waiting: bool,
     /// Nobody moves.
@@ -44,6 +48,8 @@ pub enum Style {
     Near(usize),
 }
 
+static KNOB: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| std::env::var("KNOB").map_or(0, |k| k.parse().unwrap()));
+
 pub struct Minimax<'a, R: Rules> {
     pub stack: Stack<'a, R, Tally>,
     pub sums: GrundySearch<'a, R>,
@@ -54,6 +60,8 @@ pub struct Minimax<'a, R: Rules> {
     misere: bool,
     style: Style,
     entered: usize,
+    /// How many more positions of a scoring game are solved with whole windows.
+    unpruned: usize,
 }
 
 /// The values that this search computes.
@@ -81,6 +89,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
             misere: query.misere,
             style: Style::Eager,
             entered: 0,
+            unpruned: UNPRUNED,
         }
     }
 
@@ -139,12 +148,13 @@ impl<'a, R: Rules> Minimax<'a, R> {
 
     /// The window for the position after the next move.
     #[inline(always)]
-    fn next_window<V: Scored>(&mut self) -> Window {
+    fn next_window<V: Scored>(&mut self, mark: Mark) -> Window {
         if !self.prunes::<V>() {
             return V::SCORES.whole_window();
         }
         let tally = &self.stack.top().tally;
-        tally.window.after_move(tally.span.low)
+        let window = tally.window.after_move(tally.span.low);
+        if mark == Mark::PLAIN { window } else { V::SCORES.window_after(window, mark) }
     }
 
     /// A span that suffices for the window, unless the style is `Near`.
@@ -181,6 +191,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
             // A value that settles the parent is passed straight on.
             loop {
                 let value = self.close::<V>(meter)?;
+                let mark = self.stack.rules.mark(&self.stack.top().position);
                 let tally = self.stack.leave();
                 if self.stack.is_empty() {
                     return Ok(value.expect("the root closes its own component"));
@@ -188,8 +199,8 @@ impl<'a, R: Rules> Minimax<'a, R> {
                 let parent = &mut self.stack.top().tally;
                 parent.reach = parent.reach.min(tally.reach);
                 let needs_more = match value {
-                    Some(span) => self.fold::<V>(span)?,
-                    None => self.wait_for(tally.number).map(|()| true)?,
+                    Some(span) => self.fold::<V>(span, mark)?,
+                    None => self.wait_for(tally.number, mark).map(|()| true)?,
                 };
                 if needs_more {
                     break;
@@ -200,7 +211,8 @@ impl<'a, R: Rules> Minimax<'a, R> {
 
     /// Counts a move from the end of the stack. False when that position needs no more.
     #[inline(always)]
-    fn fold<V: Scored>(&mut self, child: Span) -> Result<bool> {
+    fn fold<V: Scored>(&mut self, child: Span, mark: Mark) -> Result<bool> {
+        let child = if mark == Mark::PLAIN { child } else { V::SCORES.as_plain(child, mark)? };
         V::SCORES.require_room(child)?;
         let (prunes, horizon) = (self.prunes::<V>(), self.horizon());
         if prunes && child.low < child.high && !child.is_cut && horizon.is_none() {
@@ -222,6 +234,8 @@ impl<'a, R: Rules> Minimax<'a, R> {
     fn at_end<V: Scored>(&self, step: &Step<R::Position>) -> Result<Span> {
         match *step {
             Step::Stated(result) => V::at_end(result, self.misere),
+            Step::Payoff(score) if V::ADDS_SCORES => Score::checked(score).map(Span::exact),
+            Step::Payoff(_) => Err(Stop::Overflow),
             Step::Beyond if self.prunes::<V>() && self.horizon().is_none() => Err(Stop::Tangled),
             Step::Beyond => Ok(Span::between(-V::SCORES.top, V::SCORES.top)),
             _ => V::at_end(Outcome::Loss, self.misere),
@@ -248,7 +262,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
         }
         match self.stack.next(meter)? {
             Step::Move(child) if self.is_refuted::<V>(&child, meter)? => {
-                self.fold::<V>(Span::exact(V::SCORES.top))
+                self.fold::<V>(Span::exact(V::SCORES.top), Mark::PLAIN)
             }
             Step::Move(child) => self.try_move::<V>(child),
             other => self.take_step::<V>(other, meter),
@@ -263,7 +277,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
             Step::Split(_) if !V::IS_SIGN => return Err(Stop::TimedSum),
             Step::Split(parts) => {
                 let sum = self.sums.solve_sum(parts, meter)?;
-                return self.fold::<V>(sum.outcomes());
+                return self.fold::<V>(sum.outcomes(), Mark::PLAIN);
             }
             Step::End if span.low != Span::default().low || waiting => {}
             _ => {
@@ -277,14 +291,26 @@ impl<'a, R: Rules> Minimax<'a, R> {
 
     #[inline(always)]
     fn try_move<V: Scored>(&mut self, child: R::Position) -> Result<bool> {
-        let (known, window) = (self.recall::<V>(&child), self.next_window::<V>());
+        let mark = self.stack.rules.mark(&child);
+        let (known, mut window) = (self.recall::<V>(&child), self.next_window::<V>(mark));
         if known.suffices(window) || self.horizon() == Some(self.stack.depth()) {
-            return self.fold::<V>(known);
+            return self.fold::<V>(known, mark);
         }
-        if self.stack.tracks_loops()
-            && let Some(number) = self.stack.open.find(self.stack.rules.key(&child).as_ref())
-        {
-            return self.wait_for(number).map(|()| true);
+        let Stack { rules, open, .. } = &self.stack;
+        let number = self.stack.tracks_loops().then(|| open.find(rules.key(&child).as_ref()));
+        if let Some(number) = number.flatten() {
+            if V::ADDS_SCORES {
+                self.sums.culprit = Some(child);
+                return Err(Stop::ScoreLoop);
+            }
+            return self.wait_for(number, mark).map(|()| true);
+        }
+        // Each line to a position may bring another window, so its second search is its last.
+        if V::ADDS_SCORES && (self.unpruned > 0 || known != V::SCORES.unknown()) {
+            if known != V::SCORES.unknown() {
+                self.unpruned += *KNOB;
+            }
+            window = V::SCORES.whole_window();
         }
         if R::MAY_LOOP {
             self.entered += 1;
@@ -318,7 +344,7 @@ impl<'a, R: Rules> Minimax<'a, R> {
             // The memo's slots arrive meanwhile.
             for (index, child) in children.iter().enumerate() {
                 if let Some(step) = rules.ending(child, meter)? {
-                    needs_more = self.fold::<V>(self.at_end::<V>(&step)?)?;
+                    needs_more = self.fold::<V>(self.at_end::<V>(&step)?, rules.mark(child))?;
                     self.ahead.peeked(depth, index, !needs_more);
                     if !needs_more {
                         break;
@@ -333,10 +359,10 @@ impl<'a, R: Rules> Minimax<'a, R> {
             if self.ahead.has_ended(depth, index) {
                 continue;
             }
-            let known = self.recall::<V>(child);
-            if !known.suffices(self.next_window::<V>()) {
+            let (known, mark) = (self.recall::<V>(child), rules.mark(child));
+            if !known.suffices(self.next_window::<V>(mark)) {
                 self.ahead.add(depth, index, rules.digest(child));
-            } else if !self.fold::<V>(known)? {
+            } else if !self.fold::<V>(known, mark)? {
                 self.ahead.settled_by_memo(depth, index);
                 needs_more = false;
             }
@@ -350,12 +376,12 @@ impl<'a, R: Rules> Minimax<'a, R> {
     }
 
     /// Notes a move from the end of the stack to the open position `number`.
-    fn wait_for(&mut self, number: u32) -> Result<()> {
+    fn wait_for(&mut self, number: u32, mark: Mark) -> Result<()> {
         let tally = &mut self.stack.top().tally;
         tally.waiting = true;
         tally.span.loopy = true;
         tally.reach = tally.reach.min(number);
-        self.components.add_move(tally.number, number)
+        self.components.add_move(tally.number, number, mark.again())
     }
 
     /// Stores what is known of the position that has just been read. `None` if its value must wait.
@@ -367,12 +393,19 @@ impl<'a, R: Rules> Minimax<'a, R> {
         let mut span = tally.span;
         if self.is_eager() {
             let Window { alpha, beta } = tally.window;
-            let was_good = span.high <= if prunes { alpha } else { -1 };
+            let was_good = match rules.mark(&self.stack.top().position).again() {
+                true => span.low >= if prunes { beta } else { 1 },
+                false => span.high <= if prunes { alpha } else { -1 },
+            };
             self.ahead.close(depth, span.low >= beta || V::is_settled(&span), was_good);
         }
         if prunes {
             (span.low, span.high) = (span.low.max(tally.known.0), span.high.min(tally.known.1));
             span.is_cut = span.low < span.high;
+        }
+        if V::ADDS_SCORES {
+            V::can_encode(span).then_some(()).ok_or(Stop::Overflow)?;
+            self.unpruned = self.unpruned.saturating_sub(1);
         }
         span.hasty = R::MAY_LOOP && (span.hasty || is_hasty) && (span.low > 0 || span.high < 0);
         let is_final = !tally.waiting || V::is_settled(&span);

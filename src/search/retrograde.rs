@@ -6,6 +6,9 @@ use crate::budget::{Budget, Lease, Meter, try_push};
 use crate::stop::{Result, Stop};
 use crate::value::{Negamax, Span};
 
+/// Set in one number of a move's pair if the same player moves again.
+const AGAIN: u32 = 1 << 31;
+
 /// The open positions that have been read, and the moves between open positions.
 pub struct Components<'a> {
     /// A position's number, and its span over the moves whose values are final.
@@ -34,8 +37,9 @@ impl<'a> Components<'a> {
         self.cover()
     }
 
-    pub fn add_move(&mut self, from: u32, to: u32) -> Result<()> {
-        try_push(&mut self.moves, (from, to))?;
+    pub fn add_move(&mut self, from: u32, to: u32, again: bool) -> Result<()> {
+        (from.max(to) < AGAIN).then_some(()).ok_or(Stop::Memory)?;
+        try_push(&mut self.moves, (from, to | if again { AGAIN } else { 0 }))?;
         self.cover()
     }
 
@@ -70,7 +74,7 @@ struct Graph {
 }
 
 /// One end of a position's span. Its low end follows from its children's high ends and the other
-/// way round, so the ends form an ordinary game graph of twice the size.
+/// way round, or after an extra turn from the same ends, so the ends form an ordinary game graph of twice the size.
 #[derive(Clone, Copy)]
 struct End {
     score: i32,
@@ -93,16 +97,16 @@ impl Graph {
         for &(from, to) in moves {
             meter.tick(1)?;
             moves_from[(from - first) as usize] += 1;
-            starts[(to - first) as usize] += 1;
+            starts[(to % AGAIN - first) as usize] += 1;
         }
         for position in 0..size {
             starts[position + 1] += starts[position];
         }
         for &(from, to) in moves {
             meter.tick(1)?;
-            let start = &mut starts[(to - first) as usize];
+            let start = &mut starts[(to % AGAIN - first) as usize];
             *start -= 1;
-            sources[*start as usize] = from - first;
+            sources[*start as usize] = (from - first) | to & AGAIN;
         }
         Ok(Self { starts, sources, moves_from })
     }
@@ -122,7 +126,7 @@ impl Graph {
         for (index, end) in ends.iter_mut().enumerate() {
             meter.tick(1)?;
             let Span { low, high, .. } = spans[index / 2];
-            end.score = [low, high][index % 2];
+            end.score = [low, high][index % 2].max(i32::MIN.into()) as i32;
             end.unknown_moves = self.moves_from[index / 2];
             if end.score > 0 || (end.score < 0 && end.unknown_moves == 0) {
                 queue.push((end.score.abs(), index as u32));
@@ -133,12 +137,15 @@ impl Graph {
             if std::mem::replace(&mut ends[index].solved, true) {
                 continue;
             }
-            scores.require_room(Span::exact(ends[index].score))?;
-            let score = scores.back_up(&mut (), i32::MIN, ends[index].score);
+            scores.require_room(Span::exact(ends[index].score.into()))?;
+            let plain = scores.back_up(&mut (), i64::MIN, ends[index].score.into()) as i32;
             let sources = self.starts[index / 2] as usize..self.starts[index / 2 + 1] as usize;
             meter.tick(1 + sources.len())?;
             for &source in &self.sources[sources] {
-                let parent = 2 * source + 1 - index as u32 % 2;
+                let (parent, score) = match source & AGAIN {
+                    0 => (2 * source + 1 - index as u32 % 2, plain),
+                    _ => (2 * (source - AGAIN) + index as u32 % 2, -plain),
+                };
                 let end = &mut ends[parent as usize];
                 let better_win = score > end.score.max(0);
                 end.score = end.score.max(score);
@@ -149,7 +156,7 @@ impl Graph {
             }
         }
         for (span, ends) in spans.iter_mut().zip(ends.chunks(2)) {
-            [span.low, span.high] = [0, 1].map(|i| if ends[i].solved { ends[i].score } else { 0 });
+            [span.low, span.high] = [0, 1].map(|i| if ends[i].solved { ends[i].score.into() } else { 0 });
         }
         Ok(())
     }

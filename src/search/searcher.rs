@@ -69,8 +69,8 @@ impl<'a, R: Rules> Searcher<'a, R> {
     pub fn line_of_play(&self) -> LineOfPlay<R::Position> {
         let (minimax, sums) = (&self.turns.minimax, &self.turns.minimax.sums);
         let (mut whole, rest) = (minimax.stack.line_of_play(), sums.stack.line_of_play());
-        whole.length += rest.length + usize::from(sums.repeated.is_some());
-        whole.line.extend(rest.line.into_iter().chain(sums.repeated.clone()));
+        whole.length += rest.length + usize::from(sums.culprit.is_some());
+        whole.line.extend(rest.line.into_iter().chain(sums.culprit.clone()));
         whole
     }
 }

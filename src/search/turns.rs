@@ -31,11 +31,14 @@ const LONG_LINE: usize = 64;
 const FARTHEST: usize = 16;
 /// Tells a win from anything less.
 const WINS: Window = Window { alpha: 0, beta: 1 };
+/// Tells a win, a draw and a loss apart.
+const SIGNS: Window = Window { alpha: -1, beta: 1 };
 
 pub struct Turns<'a, R: Rules> {
     pub minimax: Minimax<'a, R>,
     budget: &'a Budget,
-    asks_wins: bool,
+    /// The scores that the question must tell apart, if not all.
+    window: Option<Window>,
     asks_progress: bool,
     /// Cleared when a venture has failed.
     may_venture: bool,
@@ -46,14 +49,18 @@ impl<'a, R: Rules> Turns<'a, R> {
         Self {
             minimax: Minimax::new(shared, query),
             budget: shared.1,
-            asks_wins: query.question.name() == "wins",
+            window: match query.question.name() {
+                "wins" | "score wins" => Some(WINS),
+                "score outcome" => Some(SIGNS),
+                _ => None,
+            },
             asks_progress: query.question.name() == "progress",
             may_venture: true,
         }
     }
 
     pub fn solve<V: Scored>(&mut self, root: R::Position, meter: &mut Meter) -> Result<Span> {
-        let window = if self.asks_wins { WINS } else { V::SCORES.whole_window() };
+        let window = self.window.unwrap_or(V::SCORES.whole_window());
         if !R::MAY_LOOP || self.asks_progress {
             return self.search::<V>(&root, window, Style::Orderly(usize::MAX), meter);
         }

@@ -37,10 +37,10 @@ pub struct Width {
 }
 
 impl Width {
-    /// Of 1, 2 or 4 bytes.
+    /// Of 1, 2 or 4 bytes, or 8 for scores. Those of 8 hold their codes as they are.
     pub fn new(kind: &Kind, bytes: usize) -> Self {
         let shift = match kind.backup {
-            Backup::Negamax(scores) if scores.ply > 0 => scores.top - Self::greatest(bytes),
+            Backup::Negamax(scores) if scores.ply > 0 => scores.top as i32 - Self::greatest(bytes),
             _ => 0,
         };
         Self { bytes, shift: shift.max(0) }

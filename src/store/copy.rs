@@ -9,7 +9,7 @@ use super::dense::BATCH;
 use super::{Buffer, Dense, Grid, Lane, Query, Run, Unpacker, Values, share};
 use crate::budget::Meter;
 use crate::stop::{Gap, Result};
-use crate::value::{Grundy, Question};
+use crate::value::{Grundy, Question, Score, Value};
 use crate::vector::vectorised;
 
 /// Runs shorter than this cost more to set up than to copy.
@@ -68,7 +68,8 @@ impl Dense {
         let unpacker = is_packed.then(|| Unpacker::new(question.loss_and_win()));
         let (is_whole, unpacker) = (&AtomicBool::new(true), unpacker.as_ref());
         let has_short_runs = grid.cells() > 256 && grid.shape[grid.shape.len() - 1] < SHORT_RUN;
-        let walk = &has_short_runs.then(|| self.walk_of(grid)).flatten();
+        let is_by_cell = self.has_words() || self.kind.is::<Score>() && question.index > 0;
+        let walk = &(has_short_runs && !is_by_cell).then(|| self.walk_of(grid)).flatten();
         // Large pieces keep threads from faulting on the same huge page.
         share(buffer, (grid.cells() / 16).clamp(1 << 16, 1 << 22), meter, &|| {
             let mut codes = vec![UNSOLVED; grid.cells().min(BATCH)];
@@ -89,7 +90,11 @@ impl Dense {
                 }
                 for run in grid.runs(buffer.cells()).take_while(|_| is_whole.load(Relaxed)) {
                     meter.tick(1 + run.cells.len() / 64)?;
-                    if !self.copy_run(question, &run, unpacker, &mut codes, buffer)? {
+                    let is_copied = match is_by_cell {
+                        true => self.copy_scores(question, &run, buffer)?,
+                        false => self.copy_run(question, &run, unpacker, &mut codes, buffer)?,
+                    };
+                    if !is_copied {
                         is_whole.store(false, Relaxed);
                     }
                 }
@@ -97,6 +102,27 @@ impl Dense {
             })
         })?;
         Ok(is_whole.load(Relaxed))
+    }
+
+    fn copy_scores(&self, question: Question, run: &Run, buffer: &mut Buffer) -> Result<bool> {
+        let (line, mut at) = (self.line_of(run), Vec::new());
+        for (offset, cell) in run.cells.clone().enumerate() {
+            let code = match line {
+                Some((first, step)) => self.word(first.wrapping_add_signed(offset as isize * step)),
+                None => {
+                    at.clear();
+                    at.extend(run.lanes.iter().map(|lane| lane.at(offset)));
+                    self.get(&at).unwrap_or(0)
+                }
+            };
+            let answer = match code {
+                0 => return Ok(false),
+                i64::MIN => Err(Gap::Impossible),
+                _ => Score::answer(question.index, Score::from_cell(code)).ok_or(Gap::Undecided),
+            };
+            buffer.put(cell, answer)?;
+        }
+        Ok(true)
     }
 
     fn copy_run(
@@ -133,7 +159,7 @@ impl Dense {
                 let mut at = vec![0; run.lanes.len()];
                 for (offset, code) in (done..).zip(&mut *codes) {
                     at.iter_mut().zip(&run.lanes).for_each(|(at, lane)| *at = lane.at(offset));
-                    *code = self.get(&at).unwrap_or(UNSOLVED);
+                    *code = self.space.cell(&at).map_or(UNSOLVED, |cell| self.code(cell));
                 }
             }
             if !self.write(question, codes, &cells, buffer)? {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI8, AtomicI16, AtomicI32, AtomicU64};
+use std::sync::atomic::{AtomicI8, AtomicI16, AtomicI32, AtomicI64, AtomicU64};
 
 use std::thread::{self, ThreadId};
 
@@ -54,7 +54,7 @@ impl Dense {
         Self::narrow(space, kind, kind.cell_bytes, budget)
     }
 
-    /// One with cells of 1, 2 or 4 bytes. See [`Width`] and [`Dense::widened`].
+    /// One with narrower cells, or as wide. See [`Width`] and [`Dense::widened`].
     pub fn narrow(
         space: Space,
         kind: &'static Kind,
@@ -165,17 +165,36 @@ impl Dense {
         }
     }
 
-    /// The code of a possible position.
+    /// Whether its codes need more than 32 bits, so that they cannot be read in bulk.
     #[inline(always)]
-    pub(super) fn get(&self, position: &[i64]) -> Option<i32> {
-        let code = self.code(self.space.cell(position)?);
-        (code != UNSOLVED).then_some(code)
+    pub(super) fn has_words(&self) -> bool {
+        self.width().is_some_and(|width| width.bytes == 8)
+    }
+
+    /// The code of a cell of any width. That of an impossible position is the least word.
+    #[inline(always)]
+    pub(super) fn word(&self, cell: usize) -> i64 {
+        if self.has_words() {
+            return self.view::<AtomicI64>()[cell].load(Relaxed);
+        }
+        Some(self.code(cell)).filter(|&code| code != IMPOSSIBLE).map_or(i64::MIN, i64::from)
+    }
+
+    /// As [`Dense::word`], for a position that is solved.
+    #[inline(always)]
+    pub(super) fn get(&self, position: &[i64]) -> Option<i64> {
+        Some(self.word(self.space.cell(position)?)).filter(|&code| code != i64::from(UNSOLVED))
     }
 
     /// False if the position is outside the table, or the code too large for its cells.
     #[inline(always)]
-    pub(super) fn put(&self, position: &[i64], code: i32) -> bool {
-        self.space.cell(position).is_some_and(|cell| self.set(cell, code))
+    pub(super) fn put(&self, position: &[i64], code: i64) -> bool {
+        let Some(cell) = self.space.cell(position) else { return false };
+        if self.has_words() {
+            self.view::<AtomicI64>()[cell].store(code, Relaxed);
+            return true;
+        }
+        code.try_into().is_ok_and(|code| self.set(cell, code))
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::direct::{Cube, Direct, fits};
 use super::slots::{FILLED, Padded, Slots, hash_unpadded};
-use super::{Demand, Dense, IMPOSSIBLE, Tablebase};
+use super::{Demand, Dense, Tablebase};
 use crate::budget::Budget;
 use crate::stop::{Result, Stop};
 use crate::value::{Grundy, KINDS, Kind, Mex, Nimber, Question, Span, Task, Value};
@@ -123,7 +123,7 @@ impl Lookup<'_> {
         let Self { memo, index, at, key } = self;
         let in_table = at.and_then(|at| memo.dense.try_lock().ok()?.as_ref()?.get(at));
         if let Some(code) = in_table {
-            return (code != IMPOSSIBLE).then(|| V::answer(index, V::from_cell(code)))?;
+            return (code != i64::MIN).then(|| V::answer(index, V::from_cell(code)))?;
         }
         if let ([word] | [word, 0], Some(direct)) = (key, &*memo.direct.try_lock().ok()?)
             && let Some(code) = direct.place(*word).and_then(|place| place.get())

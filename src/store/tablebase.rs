@@ -42,6 +42,7 @@ impl Tablebase {
         if low >= Self::IMPOSSIBLE {
             return (low == Self::IMPOSSIBLE).then_some(Err(Gap::Impossible));
         }
+        let [low, high] = [low, high].map(i64::from);
         let answer = if question.is_about_outcome() {
             let signs = Span { loopy: true, ..Span::between(low.signum(), high.signum()) };
             WhoWins::answer(question.index, signs)

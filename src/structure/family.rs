@@ -10,7 +10,7 @@ use super::{Atom, Ending, Term};
 pub type Guard = Vec<Term>;
 
 /// What a rule does within some region. Where an end applies, the families say nothing.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Families {
     /// They may overlap.
     pub moves: Vec<Family>,
@@ -54,7 +54,7 @@ pub struct Recurrence {
     pub next: Term,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct End {
     /// Of the position alone. `None` if only running the rule can tell.
     pub guard: Option<Guard>,

@@ -43,7 +43,7 @@ impl Shape {
             families = read(&region);
             let is_inside =
                 |found: &Closure| found.bounds.iter().zip(&region).all(|(a, b)| a.0 >= b.0);
-            if let Some(closure) = closure(&families, asked).filter(is_inside) {
+            if let Some(closure) = closure(&families, asked, Vec::new()).filter(is_inside) {
                 let least = upwards(&mut closure.bounds.iter().map(|axis| axis.0));
                 let families = if least == region { families } else { read(&least) };
                 return Self {
@@ -54,6 +54,26 @@ impl Shape {
             }
         }
         Self { families, closure: None, order: None }
+    }
+
+    /// The same within a part of the box that no move leaves, where one coordinate stays ahead of
+    /// another, as the ends of an interval do. `None` unless there is one, and it has an order.
+    pub fn wedge(&self, asked: &Bounds) -> Option<Self> {
+        let (reaches, axes) = (reaches(&self.families), 0..asked.len().min(4));
+        let pairs = axes.clone().flat_map(|a| axes.clone().map(move |b| (a, b)));
+        let lead = |(a, b): (usize, usize)| {
+            let least = asked[a].0.checked_sub(asked[b].1).filter(|_| a != b)?;
+            (-1..=least.min(1)).rev().find_map(|gap| {
+                let limit = |a: &Term, b: &Term| &(a - b) - &gap.into();
+                let within = vec![limit(&coordinate(a), &coordinate(b))];
+                let leaves = |r: &Reach| r.allows(&within, limit(&r.to[a], &r.to[b]).opposite());
+                (!reaches.iter().any(leaves)).then_some(within)
+            })
+        };
+        let limits = Some(Vec::from_iter(pairs.filter_map(lead).flatten()));
+        let closure = closure(&self.families, asked, limits.filter(|all| !all.is_empty())?)?;
+        let order = Some(order(&self.families, &closure)?);
+        Some(Self { families: self.families.clone(), closure: Some(closure), order })
     }
 
     /// The closure in levels of a sum that no move raises, for moves that go both ways along every
@@ -93,6 +113,8 @@ impl Closure {
             };
             match at(0).zip(at(1)) {
                 Some((room, less)) if less < room => (low, high.min(room.div_euclid(room - less))),
+                Some((room, more)) if more > room => (low.max(-room.div_euclid(more - room)), high),
+                Some((..0, _)) => (low, low - 1),
                 _ => (low, high),
             }
         })
@@ -185,7 +207,7 @@ fn facts(families: &Families, family: &Family, possible: &Guard) -> Guard {
 }
 
 /// Widens the box by leaps until it is closed, then narrows it to where the moves lead.
-fn closure(families: &Families, asked: &Bounds) -> Option<Closure> {
+fn closure(families: &Families, asked: &Bounds, limits: Guard) -> Option<Closure> {
     let is_near = asked.iter().all(|&(low, high)| -FAR < low && high < FAR);
     (families.opaque.is_empty() && is_near).then_some(())?;
     let reaches = reaches(families);
@@ -199,7 +221,7 @@ fn closure(families: &Families, asked: &Bounds) -> Option<Closure> {
         }
         hull
     };
-    let mut found = Closure { bounds: asked.clone(), limits: Vec::new() };
+    let mut found = Closure { bounds: asked.clone(), limits };
     for round in 0.. {
         let wider = image(&found, &found.bounds);
         if wider == found.bounds {

@@ -27,6 +27,8 @@ pub enum Halt {
     Needs(usize),
     Stuck,
     OutOfFuel,
+    /// The value needs wider cells.
+    Outgrown,
 }
 
 /// One thread's means of solving the cells of a table.
@@ -61,6 +63,7 @@ struct Sweep<'a> {
     search_steps: usize,
     search_bytes: usize,
     abandoned: AtomicBool,
+    is_outgrown: AtomicBool,
 }
 
 #[derive(Default)]
@@ -70,6 +73,8 @@ pub struct Swept {
     pub solved: usize,
     /// Roughly, the moves that the kernel read.
     pub steps: usize,
+    /// It stopped at a value that needs wider cells.
+    pub is_outgrown: bool,
 }
 
 /// One thread's part in a sweep.
@@ -114,6 +119,7 @@ pub fn sweep(
         search_steps: 4 * space.volume() + (1 << 18),
         search_bytes: memos.bytes() + spare_bytes,
         abandoned: false.into(),
+        is_outgrown: false.into(),
     };
     let start = |(axis, ends): (&Axis, &(i64, i64))| if axis.stride > 0 { ends.0 } else { ends.1 };
     let next_slab = Mutex::new(Some(Vec::from_iter(space.axes().iter().zip(bounds).map(start))));
@@ -149,7 +155,8 @@ pub fn sweep(
     };
     if threads > 1 { meter.on_all_threads(&work) } else { work(meter) }?;
     let [visited, solved, steps] = [visited, solved, steps].map(AtomicUsize::into_inner);
-    Ok(Swept { visited: if sweep.abandoned.into_inner() { cells } else { visited }, solved, steps })
+    let visited = if sweep.abandoned.into_inner() { cells } else { visited };
+    Ok(Swept { visited, solved, steps, is_outgrown: sweep.is_outgrown.into_inner() })
 }
 
 impl Sweep<'_> {
@@ -241,6 +248,9 @@ impl Sweep<'_> {
             match halt {
                 Halt::Finished => {}
                 Halt::OutOfFuel => _ = self.abandoned.fetch_or(done == 0, Relaxed),
+                Halt::Outgrown => {
+                    [&self.is_outgrown, &self.abandoned].map(|flag| flag.store(true, Relaxed));
+                }
                 Halt::Needs(needed) if needed < start && awaited != Some(needed) => {
                     self.wait_for(needed, meter)?;
                     awaited = Some(needed);

@@ -99,11 +99,11 @@ impl Value for Grundy {
     }
 
     /// The value plus one.
-    fn to_cell(value: Nimber) -> Option<i32> {
-        value.exact().map(|value| value as i32 + 1)
+    fn to_cell(value: Nimber) -> Option<i64> {
+        value.exact().map(|value| i64::from(value) + 1)
     }
 
-    fn from_cell(code: i32) -> Nimber {
+    fn from_cell(code: i64) -> Nimber {
         Nimber(code as u32 - 1)
     }
 

@@ -4,6 +4,7 @@ mod grundy;
 mod negamax;
 mod outcome;
 mod remoteness;
+mod score;
 
 use crate::rules::Outcome;
 use crate::stop::Result;
@@ -12,6 +13,7 @@ pub use grundy::{Grundy, Mex, Nimber};
 pub use negamax::{Arithmetic, Negamax, Span, Window};
 pub use outcome::WhoWins;
 pub use remoteness::Remoteness;
+pub use score::Score;
 
 /// A value that follows from the values of a position's moves.
 pub trait Value: 'static {
@@ -25,11 +27,13 @@ pub trait Value: 'static {
     const BACKUP: Backup;
     /// The bits of [`Value::encode`], at most 63.
     const BITS: u32;
-    /// The size of [`Value::to_cell`]: 1 or 4.
+    /// The size of [`Value::to_cell`]: 1, 4 or 8.
     const CELL_BYTES: usize = 4;
 
     /// Whether its encoding holds a span that is cut, so that alpha-beta may prune.
     const PRUNES: bool = false;
+    /// Whether moves have scores that add up along a line of play, which then must not loop.
+    const ADDS_SCORES: bool = false;
 
     /// The value where the game is over, or why there is none.
     fn at_end(result: Outcome, misere: bool) -> Result<Self::Known>;
@@ -40,6 +44,9 @@ pub trait Value: 'static {
     /// The value of a position with these moves, at least one.
     fn finish(moves: &mut Self::Fold) -> Self::Known;
 
+    fn can_encode(_known: Self::Known) -> bool {
+        true
+    }
     /// The form in a hashed memo.
     fn encode(known: Self::Known) -> u64;
     fn decode(bits: u64) -> Self::Known;
@@ -48,8 +55,8 @@ pub trait Value: 'static {
         old
     }
     /// The form in a dense table, if it has one. It is never zero, nor the least that fits.
-    fn to_cell(known: Self::Known) -> Option<i32>;
-    fn from_cell(code: i32) -> Self::Known;
+    fn to_cell(known: Self::Known) -> Option<i64>;
+    fn from_cell(code: i64) -> Self::Known;
 
     /// The answer to the question with this index, or `None` if what is known leaves it open.
     fn answer(question: usize, known: Self::Known) -> Option<i64>;
@@ -84,7 +91,7 @@ macro_rules! values {
 }
 
 // The one table of values.
-values!(WhoWins by negamax, Grundy by mex, Remoteness by negamax);
+values!(WhoWins by negamax, Grundy by mex, Remoteness by negamax, Score by negamax);
 
 /// A [`Value`] as data, for the code that need not be compiled again for each.
 pub struct Kind {
@@ -103,13 +110,13 @@ impl Kind {
             questions: V::QUESTIONS,
             backup: V::BACKUP,
             cell_bytes: V::CELL_BYTES,
-            code_at_end: |result, misere| V::to_cell(V::at_end(result, misere).ok()?),
+            code_at_end: |result, misere| Some(V::to_cell(V::at_end(result, misere).ok()?)? as i32),
             decode: |index, codes, answers| {
                 vectorised(
                     #[inline(always)]
                     move || {
                         for (answer, &code) in answers.iter_mut().zip(codes) {
-                            let known = (code != i32::MIN).then(|| V::from_cell(code));
+                            let known = (code != i32::MIN).then(|| V::from_cell(code.into()));
                             *answer = known.and_then(|known| V::answer(index, known)).unwrap_or(0);
                         }
                     },
@@ -125,11 +132,6 @@ impl Kind {
     /// Its place in [`KINDS`].
     pub fn index(&self) -> usize {
         KINDS.iter().position(|kind| kind.questions[0] == self.questions[0]).expect("it is listed")
-    }
-
-    /// The code of an impossible position.
-    pub fn impossible(&self) -> i32 {
-        -1 << (8 * self.cell_bytes - 1)
     }
 }
 

@@ -2,15 +2,16 @@
 //!
 //! A score is positive for a win, zero for a draw and negative for a loss.
 
-use crate::rules::Outcome;
+use super::Score;
+use crate::rules::{Mark, Outcome};
 use crate::stop::{Result, Stop};
 
 /// The least and the greatest score that a position can have. They differ when a bound hides
 /// moves, or when the search had no need to tell them apart.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Span {
-    pub low: i32,
-    pub high: i32,
+    pub low: i64,
+    pub high: i64,
     /// A loop was met on the way, so the first winning move may fail to make progress.
     pub loopy: bool,
     /// A win was found out of the rule's order, so a loop may have been missed on the way.
@@ -22,16 +23,16 @@ pub struct Span {
 impl Default for Span {
     /// Before any move has been counted.
     fn default() -> Self {
-        Self::exact(i32::MIN)
+        Self::exact(i64::MIN)
     }
 }
 
 impl Span {
-    pub const fn exact(score: i32) -> Self {
+    pub const fn exact(score: i64) -> Self {
         Self::between(score, score)
     }
 
-    pub const fn between(low: i32, high: i32) -> Self {
+    pub const fn between(low: i64, high: i64) -> Self {
         Self { low, high, loopy: false, hasty: false, is_cut: false }
     }
 
@@ -56,7 +57,7 @@ impl Span {
     }
 
     /// The score of a plain win or loss.
-    pub fn decided(self) -> Option<i32> {
+    pub fn decided(self) -> Option<i64> {
         (self == Self::exact(self.low) && self.low != 0).then_some(self.low)
     }
 }
@@ -64,14 +65,14 @@ impl Span {
 /// The scores that a search must tell apart. Of one at or beyond an end, a bound is enough.
 #[derive(Clone, Copy)]
 pub struct Window {
-    pub alpha: i32,
-    pub beta: i32,
+    pub alpha: i64,
+    pub beta: i64,
 }
 
 impl Window {
     /// For the position after a move, when earlier moves have secured `best`.
     #[inline(always)]
-    pub fn after_move(self, best: i32) -> Self {
+    pub fn after_move(self, best: i64) -> Self {
         Self { alpha: -self.beta, beta: -self.alpha.max(best) }
     }
 
@@ -90,16 +91,16 @@ pub trait Arithmetic<Word> {
     fn greater(&mut self, a: Word, b: Word) -> Word;
 }
 
-impl Arithmetic<i32> for () {
-    fn minus(&mut self, a: i32, b: i32) -> i32 {
+impl Arithmetic<i64> for () {
+    fn minus(&mut self, a: i64, b: i64) -> i64 {
         a - b
     }
 
-    fn signed(&mut self, size: i32, a: i32) -> i32 {
-        size * a.signum()
+    fn signed(&mut self, size: i32, a: i64) -> i64 {
+        i64::from(size) * a.signum()
     }
 
-    fn greater(&mut self, a: i32, b: i32) -> i32 {
+    fn greater(&mut self, a: i64, b: i64) -> i64 {
         a.max(b)
     }
 }
@@ -107,7 +108,7 @@ impl Arithmetic<i32> for () {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Negamax {
     /// The score of a game already won.
-    pub top: i32,
+    pub top: i64,
     /// How much nearer to zero each ply takes a score, so that winners hurry and losers stall.
     pub ply: i32,
 }
@@ -125,7 +126,7 @@ impl Negamax {
     /// test: a zero leaves its cell unsolved, for the search.
     #[inline(always)]
     pub fn require_room(self, Span { low, high, .. }: Span) -> Result<()> {
-        let is_last = |score: i32| self.ply > 0 && score != 0 && score.abs() <= self.ply;
+        let is_last = |score: i64| self.ply > 0 && score != 0 && score.abs() <= self.ply.into();
         if is_last(low) || is_last(high) { Err(Self::too_long()) } else { Ok(()) }
     }
 
@@ -146,9 +147,32 @@ impl Negamax {
         moves.hasty |= child.hasty;
     }
 
+    /// The child that a plain move would have to reach, to be worth as much as this move to `child`.
+    #[inline(always)]
+    pub fn as_plain(self, child: Span, mark: Mark) -> Result<Span> {
+        let Span { low, high, .. } = child;
+        let (low, high) = if mark.again() { (-high, -low) } else { (low, high) };
+        let less = |end: i64| match end.abs() == self.top || mark.score() == 0 {
+            true => Ok(end),
+            false => Score::checked(end - mark.score()),
+        };
+        Ok(Span { low: less(low)?, high: less(high)?, ..child })
+    }
+
+    /// The window after this move, given that after a plain one.
+    #[inline(always)]
+    pub fn window_after(self, Window { alpha, beta }: Window, mark: Mark) -> Window {
+        let more = |end: i64| match end.abs() == self.top {
+            true => end,
+            false => (end + mark.score()).clamp(1 - self.top, self.top - 1),
+        };
+        let (alpha, beta) = (more(alpha), more(beta));
+        if mark.again() { Window { alpha: -beta, beta: -alpha } } else { Window { alpha, beta } }
+    }
+
     /// The score of a move that wins at once, which no other can beat.
-    pub const fn best(self) -> i32 {
-        self.top - self.ply
+    pub const fn best(self) -> i64 {
+        self.top - self.ply as i64
     }
 
     pub const fn whole_window(self) -> Window {
@@ -161,6 +185,6 @@ impl Negamax {
     }
 
     pub fn at_end(self, result: Outcome, misere: bool) -> Span {
-        Span::exact(result as i32 * if misere { -self.top } else { self.top })
+        Span::exact(result as i64 * if misere { -self.top } else { self.top })
     }
 }

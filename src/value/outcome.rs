@@ -44,18 +44,18 @@ impl Value for WhoWins {
     #[inline(always)]
     fn decode(bits: u64) -> Span {
         let [loopy, hasty, is_cut] = [4, 5, 6].map(|bit| bits >> bit & 1 == 1);
-        Span { low: (bits & 3) as i32 - 1, high: (bits >> 2 & 3) as i32 - 1, loopy, hasty, is_cut }
+        Span { low: (bits & 3) as i64 - 1, high: (bits >> 2 & 3) as i64 - 1, loopy, hasty, is_cut }
     }
 
     fn merge(old: Span, new: Span) -> Span {
         old.merge(new)
     }
 
-    fn to_cell(span: Span) -> Option<i32> {
+    fn to_cell(span: Span) -> Option<i64> {
         span.decided()
     }
 
-    fn from_cell(score: i32) -> Span {
+    fn from_cell(score: i64) -> Span {
         Span::exact(score)
     }
 
@@ -64,6 +64,6 @@ impl Value for WhoWins {
         let wins = ((low > 0) == (high > 0)).then_some((low > 0).into());
         let bounds = (!span.is_cut).then_some(Self::encode(Span { hasty: false, ..span }) as i64);
         let progress = bounds.filter(|_| !span.hasty);
-        [(low == high).then_some(low.into()), wins, bounds, progress][question]
+        [(low == high).then_some(low), wins, bounds, progress][question]
     }
 }

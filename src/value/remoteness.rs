@@ -10,7 +10,7 @@ const SCORES: Negamax = Negamax { top: (1 << 30) - 1, ply: 1 };
 
 impl Remoteness {
     /// The score of a game already lost.
-    pub const LOST_NOW: i32 = -SCORES.top;
+    pub const LOST_NOW: i32 = -SCORES.top as i32;
 }
 
 impl Value for Remoteness {
@@ -44,21 +44,21 @@ impl Value for Remoteness {
     }
 
     fn decode(bits: u64) -> Span {
-        let [low, high] = [bits & ((1 << 31) - 1), bits >> 31].map(|end| end as i32 - SCORES.top);
+        let [low, high] = [bits & ((1 << 31) - 1), bits >> 31].map(|end| end as i64 - SCORES.top);
         Span::between(low, high)
     }
 
-    fn to_cell(span: Span) -> Option<i32> {
+    fn to_cell(span: Span) -> Option<i64> {
         Span::between(span.low, span.high).decided()
     }
 
-    fn from_cell(score: i32) -> Span {
+    fn from_cell(score: i64) -> Span {
         Span::exact(score)
     }
 
     #[inline]
     fn answer(question: usize, Span { low, high, .. }: Span) -> Option<i64> {
         let plies = if low == 0 { -1 } else { SCORES.top - low.abs() };
-        if question == 0 { (low == high).then_some(plies.into()) } else { Some(high.into()) }
+        if question == 0 { (low == high).then_some(plies) } else { Some(high) }
     }
 }

@@ -120,7 +120,14 @@ impl Executor<'_> {
                 None
             }
             Statement::Loop(_) | Statement::For(..) => self.run_loop(statement, state),
-            Statement::Move(to) => self.note_yield(span.start, std::slice::from_ref(to), state),
+            Statement::Move(to) | Statement::Marked(to, ..) => {
+                self.note_yield(span.start, std::slice::from_ref(to), state)
+            }
+            // No end holds a score, so to the analysis it is one that only native code can tell.
+            Statement::Payoff(_) => {
+                self.note_end(state.path, Ending::Fail);
+                None
+            }
             Statement::Split(parts) => self.note_yield(span.start, parts, state),
         }
     }
@@ -178,7 +185,7 @@ impl Executor<'_> {
         }
         let span = self.text.span(statement);
         let (operands, needs_path) = match statement {
-            Statement::Move(_) | Statement::Split(_) => (statement.operands(), true),
+            _ if statement.is_move() => (statement.operands(), true),
             Statement::Loop(_) | Statement::For(..) => {
                 (self.text.inside(&span).flat_map(Statement::operands).collect(), true)
             }

@@ -100,10 +100,9 @@ impl Pruner<'_> {
         let span = self.text.span(statement);
         let (mut exits, mut blocks) = (BTreeSet::new(), BTreeSet::new());
         for (inner, number) in self.text.inside(&span).zip(span.clone()) {
-            let is_move = matches!(inner, Statement::Move(_) | Statement::Split(_));
             let is_needed =
                 inner.assigns().is_some_and(|var| self.text.is_read_outside(var, &span));
-            (!is_needed && (!is_move || self.dropped.contains(&number))).then_some(())?;
+            (!is_needed && (!inner.is_move() || self.dropped.contains(&number))).then_some(())?;
             exits.extend(destination(inner));
             if let Statement::Block(label, _) = inner {
                 blocks.insert(Some(*label));

@@ -50,9 +50,6 @@ impl<'a> Text<'a> {
 
     /// The statements that are moves. A yield's number is its place here.
     pub fn yields(&self) -> Vec<usize> {
-        let is_move = |number: &usize| {
-            matches!(self.statements[*number], Statement::Move(_) | Statement::Split(_))
-        };
-        (0..self.statements.len()).filter(is_move).collect()
+        (0..self.statements.len()).filter(|&number| self.statements[number].is_move()).collect()
     }
 }

@@ -14,6 +14,7 @@ pub const FINISHED: i64 = -1;
 pub const STUCK: i64 = -2;
 pub const OUT_OF_FUEL: i64 = -3;
 pub const OUT_OF_MARKS: i64 = -4;
+pub const OUTGROWN: i64 = -5;
 
 /// One thread's working memory.
 #[derive(Default)]

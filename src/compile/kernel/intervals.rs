@@ -364,7 +364,7 @@ fn read_if_few(lower: &mut Lower, solving: &Solving, cells: Cells, k: [Ranged; 2
     lower.jump_when(SignedGreaterThanOrEqual, more, FEW_CELLS, long);
     lower.enter(head);
     let at = lower.f.use_var(cell);
-    solving.count_move(lower, &[at]);
+    solving.count_move(lower, &[at], false);
     let next = lower.f.ins().iadd(at, cells.step);
     lower.f.def_var(cell, next);
     jump_if(lower, SignedLessThanOrEqual, next, cells.last, head);

@@ -28,9 +28,9 @@ use crate::store::Dense;
 use crate::structure::{Atom, Ending, Families, Family, Guard, Interval};
 use crate::sweep::dense::Halt;
 use crate::sweep::lines::{Best, Reader, Values};
-use crate::value::{Backup, WhoWins};
+use crate::value::{Backup, Score, WhoWins};
 pub use call::Scratch;
-use call::{Call, FINISHED, FUEL, OUT_OF_FUEL, OUT_OF_MARKS, STUCK};
+use call::{Call, FINISHED, FUEL, OUT_OF_FUEL, OUT_OF_MARKS, OUTGROWN, STUCK};
 use intervals::Summarised;
 use solving::Solving;
 use terms::Scope;
@@ -58,7 +58,7 @@ impl Kernel {
     ) -> Result<Self> {
         let (program, axes) = (&sieved(program), table.space.axes());
         assert_eq!(axes.len(), program.arity);
-        assert!(table.width().is_some_and(|width| width.bytes == table.kind.cell_bytes));
+        assert!(table.width().is_some_and(|width| width.bytes >= table.kind.cell_bytes.min(4)));
         let ranges = Vec::from_iter(axes.iter().map(|axis| (axis.low.into(), axis.high().into())));
         let most_lines = budget.bytes_left() / budget.threads() / 4 / size_of::<Values>();
         let all = intervals::summarised(intervals, &table.space, most_lines);
@@ -148,6 +148,7 @@ impl Kernel {
                 (Halt::Finished, 256)
             }
             STUCK | OUT_OF_MARKS => (Halt::Stuck, 256),
+            OUTGROWN => (Halt::Outgrown, 0),
             OUT_OF_FUEL => (Halt::OutOfFuel, FUEL as usize),
             cell => (Halt::Needs(cell as usize), 256),
         };
@@ -176,7 +177,7 @@ fn build(
     lower.heap = program.runtime.as_ref().map(|_| lower.field(offset_of!(Call, heap)));
     let [head, done, write, advance] = [(); 4].map(|()| lower.f.create_block());
     let [value, own_stamp, windows, cell] = [(); 4].map(|()| lower.new_variable(first));
-    let [out_of_fuel, out_of_marks] = [(); 2].map(|()| lower.cold_block());
+    let [out_of_fuel, out_of_marks, outgrown] = [(); 3].map(|()| lower.cold_block());
     let solving = &mut Solving {
         table,
         misere,
@@ -206,7 +207,7 @@ fn build(
     let (stamp, zero) = (lower.f.ins().iadd(stamp, here), lower.constant(0));
     lower.f.def_var(own_stamp, stamp);
     lower.f.def_var(windows, zero);
-    solving.set_value(lower, if is_scored { i32::MIN } else { no_move });
+    solving.set_value(lower, if is_scored { i64::MIN } else { no_move.into() });
     let body = lower.f.create_block();
     if lower.statements(&program.guard, solving) {
         for guard in ends.iter().flatten().filter(|_| !intervals.is_empty()) {
@@ -226,7 +227,15 @@ fn build(
     intervals.iter().filter(|_| ends.is_none()).for_each(|each| each.emit(lower, solving));
     if is_scored {
         let best = lower.f.use_var(value);
-        lower.jump_when(IntCC::NotEqual, best, i32::MIN.into(), write);
+        if table.kind.is::<Score>() {
+            let unfit = lower.f.create_block();
+            solving.require_room(lower, best, unfit);
+            lower.jump(write);
+            lower.f.switch_to_block(unfit);
+            lower.jump_when(IntCC::NotEqual, best, i64::MIN, outgrown);
+        } else {
+            lower.jump_when(IntCC::NotEqual, best, i64::MIN, write);
+        }
         solving.set_value(lower, no_move);
     } else if table.kind.backup == Backup::Mex {
         let (count, by_marks) = (lower.f.use_var(windows), lower.f.create_block());
@@ -261,7 +270,7 @@ fn build(
     lower.finish(FINISHED);
 
     for (block, status) in
-        [(lower.fail, STUCK), (out_of_fuel, OUT_OF_FUEL), (out_of_marks, OUT_OF_MARKS)]
+        [(lower.fail, STUCK), (out_of_fuel, OUT_OF_FUEL), (out_of_marks, OUT_OF_MARKS), (outgrown, OUTGROWN)]
     {
         lower.f.switch_to_block(block);
         lower.finish(status);

@@ -14,7 +14,7 @@ use crate::compile::ranges::within;
 use crate::rules::Outcome;
 use crate::store::Dense;
 use crate::structure::Axis;
-use crate::value::{Backup, WhoWins};
+use crate::value::{Backup, Score, WhoWins};
 
 pub struct Solving<'a> {
     pub table: &'a Dense,
@@ -33,7 +33,8 @@ pub struct Solving<'a> {
 
 impl Solving<'_> {
     fn cell_type(&self) -> Type {
-        Type::int_with_byte_size(self.table.kind.cell_bytes as u16).expect("a cell is an integer")
+        let bytes = self.table.width().expect("the table has cells").bytes;
+        Type::int_with_byte_size(bytes as u16).expect("a cell is an integer")
     }
 
     fn address(&self, lower: &mut Lower, cell: Value) -> Value {
@@ -44,12 +45,12 @@ impl Solving<'_> {
     pub fn load(&self, lower: &mut Lower, cell: Value) -> Value {
         let address = self.address(lower, cell);
         let code = lower.f.ins().load(self.cell_type(), TRUSTED, address, 0);
-        lower.f.ins().sextend(I64, code)
+        if self.cell_type() == I64 { code } else { lower.f.ins().sextend(I64, code) }
     }
 
     pub fn store(&self, lower: &mut Lower, cell: Value, code: Value) {
-        let (code, address) =
-            (lower.f.ins().ireduce(self.cell_type(), code), self.address(lower, cell));
+        let (narrow, address) = (self.cell_type(), self.address(lower, cell));
+        let code = if narrow == I64 { code } else { lower.f.ins().ireduce(narrow, code) };
         lower.f.ins().store(TRUSTED, code, address, 0);
     }
 
@@ -97,13 +98,13 @@ impl Solving<'_> {
         code
     }
 
-    pub fn set_value(&self, lower: &mut Lower, code: i32) {
+    pub fn set_value(&self, lower: &mut Lower, code: impl Into<i64>) {
         let code = lower.constant(code.into());
         lower.f.def_var(self.value, code);
     }
 
     /// Ends the current block by giving the cell this code.
-    pub fn settle(&self, lower: &mut Lower, code: i32) {
+    pub fn settle(&self, lower: &mut Lower, code: impl Into<i64>) {
         self.set_value(lower, code);
         lower.jump(self.write);
     }
@@ -127,9 +128,33 @@ impl Solving<'_> {
         lower.jump_if(is_seen, head);
     }
 
+    /// Goes to `otherwise` unless a cell can hold this code of a score.
+    pub fn require_room(&self, lower: &mut Lower, code: Value, otherwise: Block) {
+        let most = if self.cell_type() == I64 { 2 * Score::LIMIT - 3 } else { i32::MAX.into() };
+        let from_least = lower.plus(code, most);
+        lower.jump_when(IntCC::UnsignedGreaterThan, from_least, 2 * most, otherwise);
+    }
+
+    /// Counts a move of a scoring game, given twice its score.
+    fn count_score(&self, lower: &mut Lower, cell: Value, doubled: Value, again: bool) {
+        let (code, best) = (self.solved_code(lower, cell), lower.f.use_var(self.value));
+        let offer = if again {
+            lower.f.ins().iadd(doubled, code)
+        } else {
+            let doubled = lower.plus(doubled, 2);
+            lower.f.ins().isub(doubled, code)
+        };
+        let best = lower.f.ins().smax(best, offer);
+        lower.f.def_var(self.value, best);
+    }
+
     /// Counts a move to the sum of these cells, which are one unless the value is a mex.
-    pub fn count_move(&self, lower: &mut Lower, cells: &[Value]) {
+    pub fn count_move(&self, lower: &mut Lower, cells: &[Value], again: bool) {
         let Backup::Negamax(scores) = self.table.kind.backup else {
+            if again {
+                let always = lower.constant(1);
+                return lower.jump_if(always, lower.fail);
+            }
             let mut sum = lower.constant(0);
             for &cell in cells {
                 let code = self.load(lower, cell);
@@ -145,20 +170,25 @@ impl Solving<'_> {
             lower.f.ins().store(TRUSTED, stamp, address, 0);
             return;
         };
-        if self.table.kind.is::<WhoWins>() {
+        if self.table.kind.is::<Score>() {
+            let nothing = lower.constant(0);
+            self.count_score(lower, cells[0], nothing, again);
+        } else if self.table.kind.is::<WhoWins>() {
             // With only two scores, a move either settles the cell or changes nothing.
             let (code, next) = (self.load(lower, cells[0]), lower.f.create_block());
-            lower.jump_when(IntCC::Equal, code, Outcome::Win as i64, next);
-            let is_loss = lower.compare(IntCC::Equal, code, Outcome::Loss as i64);
-            self.need_unless(lower, is_loss, cells[0]);
+            let good = if again { Outcome::Win } else { Outcome::Loss } as i64;
+            lower.jump_when(IntCC::Equal, code, -good, next);
+            let is_good = lower.compare(IntCC::Equal, code, good);
+            self.need_unless(lower, is_good, cells[0]);
             self.settle(lower, Outcome::Win as i32);
             lower.f.switch_to_block(next);
             self.set_value(lower, Outcome::Loss as i32);
         } else {
             let (code, best) = (self.solved_code(lower, cells[0]), lower.f.use_var(self.value));
+            let code = if again { lower.f.ins().ineg(code) } else { code };
             let best = scores.back_up(lower, best, code);
             lower.f.def_var(self.value, best);
-            lower.jump_when(IntCC::Equal, best, scores.best().into(), self.write);
+            lower.jump_when(IntCC::Equal, best, scores.best(), self.write);
         }
     }
 }
@@ -170,14 +200,31 @@ impl Purpose for Solving<'_> {
             return lower.jump_if(always, lower.fail);
         }
         let cells = Vec::from_iter(parts.iter().map(|part| self.cell(lower, part)));
-        self.count_move(lower, &cells);
+        self.count_move(lower, &cells, false);
+    }
+
+    fn on_marked(&mut self, lower: &mut Lower, to: &[Operand], score: Operand, again: bool) {
+        let cell = self.cell(lower, to);
+        if self.table.kind.is::<Score>() {
+            let doubled = lower.doubled(score);
+            self.count_score(lower, cell, doubled, again);
+        } else {
+            self.count_move(lower, &[cell], again);
+        }
+    }
+
+    fn on_payoff(&mut self, lower: &mut Lower, score: Operand) {
+        let doubled = lower.doubled(score);
+        let code = lower.plus(doubled, 1);
+        lower.f.def_var(self.value, code);
+        lower.jump(if self.table.kind.is::<Score>() { self.done } else { lower.fail });
     }
 
     fn on_end(&mut self, lower: &mut Lower, how: Ending) {
         let code = match how {
             Ending::Done => return lower.jump(self.done),
             Ending::Stated(result) => (self.table.kind.code_at_end)(result, self.misere),
-            Ending::Impossible => Some(self.table.kind.impossible()),
+            Ending::Impossible => return self.settle(lower, -1i64 << (self.cell_type().bits() - 1)),
             Ending::Beyond | Ending::Fail => None,
         };
         match code {

@@ -7,6 +7,7 @@ use super::set::SetOp::{self, *};
 use super::tuples::Selection;
 use super::word::*;
 use crate::compile::ir::Type;
+use crate::rules::Mark;
 
 pub struct Builtin {
     pub name: &'static str,
@@ -96,7 +97,9 @@ builtins! { h;
     "invoke" "i" Object { [function, argument] => h.invoke(function as usize, argument) }
     "invoke_cached" "i" Object { [function, argument] => h.invoke_cached(function as usize, argument) }
     "return" "" Object { [word] => Some(()).inspect(|()| h.calls.result = word) }
-    "move" "" Object { [to] => h.make_move(to) }
+    "move" "oii" Object { [to, score, again] => Mark::new(score, again != 0).and_then(|mark| h.make_move(to, mark)) }
+    "payoff" "i" Object { [score] => h.pay_off(score) }
+    "is_sum" "" Int { [word] => Some(h.is_sum(word)) }
     "parts" "" Object { [to] => h.parts(to) }
     "completed" "ooii" Object {
         [to, defaults, named, rest] => h.completed(to, defaults, named as usize, rest != 0)

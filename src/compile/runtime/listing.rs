@@ -3,7 +3,7 @@
 use super::heap::{Heap, MAX_DEPTH, Span};
 use super::pack::Packed;
 use super::word::*;
-use crate::rules::Step;
+use crate::rules::{Mark, Step};
 
 /// A batch of moves ends once their keys take this much.
 const MOST_BYTES: usize = 1 << 25;
@@ -46,7 +46,27 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn make_move(&mut self, to: Word) -> Option<()> {
+    pub fn make_move(&mut self, to: Word, mark: Mark) -> Option<()> {
+        self.take_down(|heap| match heap.kind(to) {
+            Some(Kind::Sum) if mark == Mark::PLAIN => {
+                let parts = heap.span(to)?.range();
+                let parts = parts.map(|at| heap.packed_position(heap.words[at], false));
+                parts.collect::<Option<_>>().map(Step::Split)
+            }
+            _ => {
+                let mut packed = heap.packed_position(to, false)?;
+                packed.mark = mark;
+                Some(Step::Move(packed))
+            }
+        })
+    }
+
+    pub fn pay_off(&mut self, score: i64) -> Option<()> {
+        self.take_down(|_| Some(Step::Payoff(score)))
+    }
+
+    #[inline(always)]
+    fn take_down(&mut self, step: impl FnOnce(&mut Self) -> Option<Step<Packed>>) -> Option<()> {
         let listing = &mut self.listing;
         if listing.skip > 0 {
             listing.skip -= 1;
@@ -57,17 +77,14 @@ impl Heap {
             return None;
         }
         let mark = self.top;
-        let step = match self.kind(to) {
-            Some(Kind::Sum) => {
-                let parts = self.span(to)?.range();
-                let parts = parts.map(|at| self.packed_position(self.words[at], false));
-                Step::Split(parts.collect::<Option<_>>()?)
-            }
-            _ => Step::Move(self.packed_position(to, false)?),
-        };
+        let step = step(self)?;
         self.release(mark);
         self.listing.moves.push(step);
         Some(())
+    }
+
+    pub fn is_sum(&self, word: Word) -> bool {
+        self.kind(word) == Some(Kind::Sum)
     }
 
     /// The parts of a sum, or else the position alone.

@@ -9,6 +9,7 @@ use super::heap::{Heap, MAX_DEPTH, Span};
 use super::set::Members;
 use super::word::*;
 use crate::key::MAX_POSITION_BYTES;
+use crate::rules::Mark;
 
 /// From this length a slice of a shared row is not copied into its key.
 const LONG: usize = 48;
@@ -41,6 +42,8 @@ pub struct Packed {
     start: u32,
     /// The sum of its fields, which one move tends to change by one amount.
     pub digest: u64,
+    /// That of the move which gave it.
+    pub mark: Mark,
 }
 
 impl Packed {
@@ -179,7 +182,7 @@ impl Heap {
         while let [_, .., 0] = words[..] {
             words.pop();
         }
-        Some(Packed { words, start: 0, digest })
+        Some(Packed { words, start: 0, digest, mark: Mark::PLAIN })
     }
 
     #[inline(always)]

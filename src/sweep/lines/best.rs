@@ -28,7 +28,7 @@ struct Queue {
 
 #[inline(always)]
 fn score(scores: Negamax, reader: &mut Reader, cell: i64) -> Result<i64, Unsolved> {
-    Ok(scores.back_up(&mut (), i32::MIN, reader.code(cell)?).into())
+    Ok(scores.back_up(&mut (), i64::MIN, reader.code(cell)?.into()))
 }
 
 impl Best {
