@@ -105,6 +105,8 @@ class Reason:
     LOOP: ClassVar[Reason]
     STATED_WIN: ClassVar[Reason]
     STATED_DRAW: ClassVar[Reason]
+    AGAIN: ClassVar[Reason]
+    SCORE_LOOP: ClassVar[Reason]
     def __int__(self) -> int: ...
 
 @final

@@ -74,7 +74,7 @@ class Chooser:
 
     def ask(self, question: Question, position: Position, job: Job) -> int | None:
         if not self.is_forced:
-            known = self.kept.recall.find(question.name, position)
+            known = self.kept.recall.find(question.in_core(self.rule.options.scoring), position)
             if known is not None:
                 return known
         return self._first(lambda method: method.ask(question, position, job), job.route)

@@ -17,13 +17,16 @@ from .values import (
     Consumer,
     Fixed,
     ListRef,
+    MoveOf,
     Range,
     Stream,
     Unsupported,
     Unusable,
+    as_move,
     describe,
     is_constant,
     is_integer,
+    is_move,
     is_number,
     is_settled,
     storable,
@@ -333,6 +336,8 @@ class Builder:
                 return Fixed(items, rows[0].kind)
         if all(map(is_constant, values)):
             return Choice(values, self._way_taken(copies, envs))
+        if move := self._join_moves(values, copies, envs):
+            return move
         ranges = [(v.start, v.stop, v.step) for v in values if isinstance(v, range | Range)]
         if len(ranges) == len(values):
             ends = zip(*ranges, strict=True)
@@ -343,6 +348,21 @@ class Builder:
         if len(streams) == len(values) and len({stream.kind for stream in streams}) == 1:
             return self._one_of(streams, self._way_taken(copies, envs))
         return _SHAPE_CHANGES
+
+    def _join_moves(
+        self, values: Sequence[object], copies: Sequence[Code], envs: Sequence[Environment]
+    ) -> MoveOf | None:
+        """Without a heap, bare positions may be among them."""
+        bare = [value for value in values if not is_move(value)]
+        are_positions = all(is_number(value) or _fixed(value) for value in bare)
+        if len(bare) == len(values) or not are_positions or (bare and self.heap):
+            return None
+        moves = list(map(as_move, values))
+        columns = zip(*(move.fields for move in moves), strict=True)
+        position, score, again = fields = [self._join(c, copies, envs) for c in columns]
+        if any(isinstance(field, Unusable) for field in fields):
+            return None
+        return MoveOf(position, score, again, all(move.is_sure for move in moves))
 
     def _join_objects(self, values: Sequence[object], copies: Sequence[Code]) -> object:
         if not all(can_box(self, value) for value in values):

@@ -3,9 +3,10 @@
 import collections
 import enum
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from winlose import _core
+from winlose._model.move import Move
 
 from .values import Unsupported, describe
 
@@ -14,6 +15,14 @@ T = TypeVar("T")
 DEFAULTS: dict[object, int] = {collections.Counter: 1, int: 2, list: 3, set: 4}
 #: What a class may define without changing how its instances compare, iterate or are made.
 _HARMLESS = {"__repr__", "__str__", "__format__", "__getnewargs__", "__replace__", "__annotate__"}
+
+
+class MoveRecord(NamedTuple):
+    """A `Move` as an object of the runtime."""
+
+    position: object
+    score: object
+    again: object
 
 
 def _redefines(kind: type, base: type) -> bool:
@@ -43,6 +52,8 @@ def is_label(value: object) -> bool:
 
 class Classes:
     """Those that one game has met. The core calls in here for all that is not built in."""
+
+    move_type = Move
 
     def __init__(self) -> None:
         #: The classes of named tuples, and the members of `Enum`s. Both are numbered from 1.
@@ -82,6 +93,8 @@ class Classes:
         kind = type(value)
         if kind in self.records or is_record_class(kind):
             return self.record_number(kind)
+        if kind is Move:
+            return self.record_number(MoveRecord)
         if is_label(value):
             if value not in self._labels:
                 self._labels.append(value)
@@ -92,6 +105,9 @@ class Classes:
             return DEFAULTS[value.default_factory]
         what = "an integer of more than 62 bits" if kind is int else describe(value)
         raise Unsupported(f"{what} in a position or a container")
+
+    def as_record(self, move: Move) -> MoveRecord:
+        return MoveRecord(move.position, move.score, move.again)
 
     def refuse_size(self) -> NoReturn:
         raise Unsupported("a value that is so large, or so deeply nested")

@@ -12,7 +12,7 @@ from winlose._model.sum import Sum
 from . import objects, sequences
 from .arithmetic import apply, gcd, negation
 from .builder import Builder, Label
-from .constants import DEFAULTS, is_record_class
+from .constants import DEFAULTS, MoveRecord, is_record_class
 from .heap import box, call, sequence
 from .ir import Op
 from .operators import binary
@@ -282,7 +282,8 @@ def _str(b: Builder, value: object = "", /) -> object:
 def _isinstance(b: Builder, value: object, kinds: object, /) -> object:
     whole, found = box(b, value), []
     for kind in kinds if type(kinds) is tuple else getattr(kinds, "__args__", (kinds,)):
-        if not isinstance(kind, type) or kind not in objects.KINDS:
+        is_blurred = kind is tuple and MoveRecord in b.records
+        if not isinstance(kind, type) or kind not in objects.KINDS or is_blurred:
             raise Unsupported(f"isinstance with {getattr(kind, '__name__', describe(kind))}")
         found += [objects.KINDS[kind]] + [objects.RECORD] * (kind is tuple)
     return sequences.contains(b, tuple(found), call(b, "kind", whole))

@@ -9,7 +9,7 @@ import operator
 import types
 from collections.abc import Callable, Sequence
 
-from . import arithmetic, heap, methods, objects, operators, sequences
+from . import arithmetic, heap, methods, names, objects, operators, sequences
 from .arithmetic import apply, fold, negation
 from .builder import Builder, Label
 from .constants import is_label
@@ -24,6 +24,7 @@ from .values import (
     Consumer,
     ListRef,
     Method,
+    MoveOf,
     Slice,
     Spread,
     Stream,
@@ -80,6 +81,10 @@ class Expressions(abc.ABC):
         when: bool,
         label: Label,
     ) -> None: ...
+
+    @abc.abstractmethod
+    def naming_arguments(self, function: object) -> frozenset[int | str]:
+        """The places and keywords of those that only name a move."""
 
     def value(self, node: ast.expr, scope: Scope) -> object:
         try:
@@ -209,6 +214,8 @@ class Expressions(abc.ABC):
         b = self.b
         if isinstance(owner, Boxed) and is_label(owner.constant) and name in ("name", "value"):
             return getattr(owner.constant, name)
+        if isinstance(owner, MoveOf) and owner.is_sure and name in ("position", "score", "again"):
+            return getattr(owner, name)
         if b.heap and isinstance(owner, Boxed | Choice):
             if objects.has_field(b, name) and not is_called:
                 return objects.field(b, owner, name)
@@ -269,10 +276,20 @@ class Expressions(abc.ABC):
             function = self._attribute(self.value(node.func.value, scope), node.func.attr, True)
         else:
             function = self.value(node.func, scope)
-        args = self._arguments(node.args, scope)
+        is_spread = any(isinstance(given, ast.Starred) for given in node.args)
+        naming = self.naming_arguments(function)
+
+        def argument(key: int | str, given: ast.expr) -> object:
+            is_left_out = key in naming and names.is_harmless(given)
+            return names.LEFT_OUT if is_left_out else self.value(given, scope)
+
+        if is_spread:
+            args = self._arguments(node.args, scope)
+        else:
+            args = [argument(place, given) for place, given in enumerate(node.args)]
         if any(keyword.arg is None for keyword in node.keywords):
             raise Unsupported("`**` in a call")
-        return function, args, {str(k.arg): self.value(k.value, scope) for k in node.keywords}
+        return function, args, {str(k.arg): argument(str(k.arg), k.value) for k in node.keywords}
 
     def closure(self, node: FunctionNode, scope: Scope) -> Closure:
         spec = node.args
@@ -402,7 +419,7 @@ class Expressions(abc.ABC):
         self, node: ast.GeneratorExp | ast.ListComp, scope: Scope, first: object
     ) -> Stream:
         b = self.b
-        names = frozenset(name for clause in node.generators for name in bound_names(clause.target))
+        bound = frozenset(name for clause in node.generators for name in bound_names(clause.target))
 
         def clauses(depth: int, own: Scope, consume: Consumer, unroll: bool) -> None:
             if depth == len(node.generators):
@@ -436,14 +453,14 @@ class Expressions(abc.ABC):
             items: list[object] = []
             before = dict(b.env)
             try:
-                clauses(0, scope.inner(names), items.append, unroll=True)
+                clauses(0, scope.inner(bound), items.append, unroll=True)
             except _LengthUnknown:
                 return None
             # Its sources were read ahead, which is wrong if it changes them.
             return items if len(items) <= MAX_FIXED and not b.has_changed_lists(before) else None
 
         def loops(consume: Consumer) -> None:
-            clauses(0, scope.inner(names), consume, unroll=False)
+            clauses(0, scope.inner(bound), consume, unroll=False)
 
         return Stream(loops, listed=unrolled, is_generator=True)
 

@@ -34,7 +34,7 @@ def _flows(program: Program, number: int) -> Iterator[tuple[Hashable, Hashable]]
                 yield _OBJECT, place(target)
             case ir.Call(target, name) if name in _TESTS or name.startswith(".is"):
                 yield _FLAG, place(target)
-            case ir.Move(coordinates):
+            case ir.Move(coordinates) | ir.Marked(coordinates):
                 yield from ((place(to), place(Var(i))) for i, to in enumerate(coordinates))
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from winlose import _core
 
 from . import ir
-from .constants import Classes
+from .constants import Classes, MoveRecord
 from .ir import Operand, Var
 from .values import (
     MAX_FIXED,
@@ -15,6 +15,7 @@ from .values import (
     Boxed,
     Choice,
     Fixed,
+    MoveOf,
     SumOf,
     Unsupported,
     Unusable,
@@ -113,6 +114,9 @@ def box(b: "Builder", value: object) -> Boxed:
             return box(b, call(b, "item", options, index))
         case SumOf(parts) if heap.holds_positions:
             return box(b, call(b, "Sum", Fixed(parts)))
+        case MoveOf(is_sure=True):
+            number = heap.classes.record_number(MoveRecord)
+            return box(b, call(b, "record", Fixed(value.fields), number))
         case BinaryText(number):
             return box(b, call(b, "bin", number))
         case Unusable(reason):

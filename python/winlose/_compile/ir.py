@@ -102,6 +102,23 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
+class Marked:
+    """A move with a score or an extra turn."""
+
+    coordinates: list[Operand]
+    score: Operand
+    again: bool
+    place: Place = None
+
+
+@dataclass(frozen=True, slots=True)
+class Payoff:
+    """Ends a scoring game, before any move, with this much more for the mover."""
+
+    score: Operand
+
+
+@dataclass(frozen=True, slots=True)
 class Split:
     #: The coordinates of each part of the sum that is moved to.
     parts: list[list[Operand]]
@@ -114,7 +131,7 @@ class End:
 
 
 Compound = If | Block | Loop | For
-Statement = Set | Call | Compound | Exit | Move | Split | End
+Statement = Set | Call | Compound | Exit | Move | Marked | Payoff | Split | End
 Code = list[Statement]
 
 
@@ -152,7 +169,7 @@ def walk(code: Code) -> Iterator[Statement]:
 def places_in_loops(code: Code, is_in_loop: bool = False) -> Iterator[Place]:
     """For each move in the order of the text, its place if a loop makes it."""
     for statement in code:
-        if isinstance(statement, Move | Split):
+        if isinstance(statement, Move | Marked | Split):
             yield statement.place if is_in_loop else None
         elif isinstance(statement, Compound):
             is_loop = isinstance(statement, Loop | For)
@@ -184,6 +201,10 @@ def operands(statement: Statement) -> Sequence[Operand]:
             return statement.start, statement.stop, statement.step
         case Move():
             return statement.coordinates
+        case Marked():
+            return *statement.coordinates, statement.score
+        case Payoff():
+            return (statement.score,)
         case Split():
             return [coordinate for part in statement.parts for coordinate in part]
     return ()

@@ -9,6 +9,7 @@ import types
 from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import Any, cast
 
+from winlose._model.move import Move
 from winlose._model.sum import Sum
 
 from . import arithmetic, containers, methods, sequences, tables
@@ -27,6 +28,7 @@ from .values import (
     Fixed,
     ListRef,
     Method,
+    MoveOf,
     Range,
     Spread,
     SquareRoot,
@@ -39,6 +41,7 @@ from .values import (
     is_number,
     is_settled,
     make_tuple,
+    storable,
 )
 
 _MAX_COMBINATIONS = 100_000
@@ -289,6 +292,12 @@ def _sum_of(b: Builder, *parts: object) -> SumOf:
     return SumOf(tuple(itertools.chain.from_iterable(inner)))
 
 
+def _move_of(
+    b: Builder, position: object, score: object = 0, again: object = False, name: object = None
+) -> MoveOf:
+    return MoveOf(*storable((position, score, again)))
+
+
 def _gcd(b: Builder, *values: object) -> object:
     return functools.reduce(functools.partial(arithmetic.gcd, b), (0, *values))
 
@@ -364,6 +373,7 @@ _OTHERS: dict[object, Callable[..., object]] = {
     next: _next,
     math.prod: _prod,
     Sum: _sum_of,
+    Move: _move_of,
 }
 _OPERATORS: list[Op] = ["add", "sub", "mul", "floordiv", "mod", "and", "or", "xor"]
 _OTHERS |= {

@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 from collections.abc import Callable, Sequence
+from typing import NoReturn
 
 from winlose._rule.options import Function, Options
 from winlose._rule.signature import Signature
@@ -67,7 +68,11 @@ class PackedTranslator(GameTranslator):
             return call(self._b, "returned", value, Boxed(Var(0)))
         return value
 
-    def _move(self, item: object) -> None:
+    def _pay_off(self, score: Operand) -> NoReturn:
+        call(self._b, "payoff", score)
+        self._b.end("done")
+
+    def _move(self, item: object, score: Operand, again: Operand) -> None:
         b, signature = self._b, self._signature
         row = None if signature.bare else sequences.fixed(b, item)
         if row and row.kind is tuple and signature.fits(len(row.items)):
@@ -83,6 +88,6 @@ class PackedTranslator(GameTranslator):
                 objects.each(b, call(b, "parts", to), lambda part: check(part, dropped))
             else:
                 check(to, dropped)
-            call(b, "move", to)
+            call(b, "move", to, score, again)
 
         b.block(move)

@@ -10,12 +10,12 @@ from winlose._model.outcome import Outcome
 from winlose._rule.options import Function, Options
 from winlose._rule.signature import Signature
 
-from . import objects, sequences
-from .arithmetic import apply
-from .builder import Builder, Label
+from . import moves, objects, sequences, tables
+from .arithmetic import apply, negation
+from .builder import Builder, Label, Unreachable
 from .flags import refuse_printed_flags
 from .heap import Heap, call
-from .ir import Ending, Move, Operand, Program, Split, Var
+from .ir import Ending, Marked, Move, Operand, Payoff, Program, Split, Var, walk
 from .scope import Scope
 from .statements import Translator, is_generator
 from .values import (
@@ -28,6 +28,8 @@ from .values import (
     SumOf,
     Unsupported,
     describe,
+    is_integer,
+    is_number,
     make_tuple,
 )
 
@@ -91,6 +93,8 @@ class GameTranslator:
         here = [Var(i) for i in range(self._arity)]
         guard = b.finished(lambda: self._end_unless(self._options.valid, here, "impossible"))
         code = b.finished(lambda: self._moves(here))
+        if self._arity == MAX_ARITY and any(isinstance(s, Marked | Payoff) for s in walk(code)):
+            raise Unsupported(f"a score or an extra turn beside {MAX_ARITY} integers")
         held = b.heap.objects() if b.heap else None
         program = Program(self._arity, b.variables, list(b.tables), guard, code, held)
         self._check([program, *(held.functions if held else ())])
@@ -156,6 +160,8 @@ class GameTranslator:
         value = self._translator.value(self._unordered(node, scope), scope)
         if value is None:
             return
+        if self._options.scoring:
+            self._end_if_score(value, done)
         choice = value if isinstance(value, Choice) else Choice([value], 0)
         options = choice.options
         if all(type(option) is Outcome or option is None for option in options):
@@ -163,7 +169,7 @@ class GameTranslator:
             def end(outcome: Any) -> NoReturn:
                 if outcome is None:
                     b.leave(done)
-                b.fail_if(b.operand(b.env[_HAS_YIELDED]))
+                b.fail_if(self._options.scoring or b.operand(b.env[_HAS_YIELDED]))
                 b.end(outcome.name)
 
             for i, outcome in enumerate(options[:-1]):
@@ -180,6 +186,32 @@ class GameTranslator:
             value.run(self._yielded, self._returned)
         else:
             sequences.each(b, self._listed_moves(value), self._yielded)
+
+    def _end_if_score(self, value: object, done: Label) -> None:
+        b = self._b
+
+        def end(score: object) -> NoReturn:
+            b.fail_if(b.operand(b.env[_HAS_YIELDED]))
+            if (last := b.operand(score)) == 0:
+                b.leave(done)
+            self._pay_off(last)
+
+        if is_number(value):
+            end(value)
+        elif isinstance(value, Choice) and all(x is None or is_integer(x) for x in value.options):
+            is_none = tables.pick_integer(b, [x is None for x in value.options], value.index)
+            b.leave_if(is_none, done)
+            end(tables.pick_integer(b, [x or 0 for x in value.options], value.index))
+        elif isinstance(value, Boxed):
+            is_score = apply(b, "eq", call(b, "kind", value), objects.KINDS[int])
+            if is_generator(self._translator.current_function):
+                b.leave_if(sequences.is_none(b, value), done)
+                end(value)
+            b.when(is_score, lambda: end(value))
+
+    def _pay_off(self, score: Operand) -> NoReturn:
+        self._b.emit(Payoff(score))
+        raise Unreachable
 
     def _listed_moves(self, value: object) -> object:
         return call(self._b, "returned", value, 0) if isinstance(value, Boxed) else value
@@ -208,8 +240,14 @@ class GameTranslator:
         return ast.copy_location(listed, node)
 
     def _yielded(self, item: object) -> None:
-        self._b.env[_HAS_YIELDED] = True
-        self._move(item)
+        b, scoring = self._b, self._options.scoring
+        b.env[_HAS_YIELDED] = True
+        to, score, again = moves.taken_apart(b, item)
+        if not scoring:
+            b.fail_if(score)
+        if isinstance(to, SumOf):
+            b.fail_if(scoring or again)
+        self._move(to, score if scoring else 0, again)
 
     def _completed(self, position: object) -> Boxed:
         """A move whose length is not known, with its defaults."""
@@ -218,7 +256,7 @@ class GameTranslator:
         completed: Boxed = call(self._b, "completed", position, *shape)
         return completed
 
-    def _move(self, item: object) -> None:
+    def _move(self, item: object, score: Operand, again: Operand) -> None:
         b = self._b
         parts = [
             self._integers(part) for part in (item.parts if isinstance(item, SumOf) else [item])
@@ -227,9 +265,19 @@ class GameTranslator:
         def move(dropped: Label) -> None:
             for part in parts:
                 self._leave_unless(self._options.valid, part, dropped)
-            b.emit(Split(parts, b.place) if isinstance(item, SumOf) else Move(parts[0], b.place))
+            if isinstance(item, SumOf):
+                return b.emit(Split(parts, b.place))
+            b.branch(
+                lambda no: b.leave_if(negation(b, again), no),
+                lambda: self._emit_move(parts[0], score, again=True),
+                lambda: self._emit_move(parts[0], score, again=False),
+            )
 
         b.block(move)
+
+    def _emit_move(self, to: list[Operand], score: Operand, again: bool) -> None:
+        b = self._b
+        b.emit(Marked(to, score, again, b.place) if again or score != 0 else Move(to, b.place))
 
     def _integers(self, position: object) -> list[Operand]:
         if isinstance(position, Boxed) and not (self._signature.bare or self._signature.rest):

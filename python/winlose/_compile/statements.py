@@ -14,7 +14,9 @@ import types
 from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn
 
-from . import collecting, heap, library, objects, outlined, sequences, tables
+from winlose._model.move import Move
+
+from . import collecting, heap, library, names, objects, outlined, sequences, tables
 from .arithmetic import apply, fold, select
 from .builder import Builder, Label
 from .expressions import Expressions, located
@@ -145,6 +147,14 @@ class Translator(Expressions):
             is_generator=True,
             run=lambda consume, on_return: self._inline(function, values, on_return, consume),
         )
+
+    def naming_arguments(self, function: object) -> frozenset[int | str]:
+        if isinstance(function, types.FunctionType):
+            with contextlib.suppress(Unsupported):
+                function = _unwrapped(function, [], {})[0]
+        if isinstance(function, Closure) and not self._is_outlined(function):
+            return names.parameters(function.node)
+        return names.OF_MOVE if function is Move else frozenset()
 
     def _is_outlined(self, function: Closure) -> bool:
         is_cached = function.is_cached and not _is_cheap(function.node)
@@ -387,6 +397,10 @@ class Translator(Expressions):
                 each(b, value(source), scope.on_yield)
             case ast.Expr():
                 value(node.value)
+            case ast.Assign([ast.Name(name)], given) if (
+                name in names.variables(self.current_function) and names.is_harmless(given)
+            ):
+                scope.store(b, name, names.LEFT_OUT)
             case ast.Assign():
                 assigned = value(node.value)
                 if len(node.targets) > 1:
@@ -435,11 +449,11 @@ class Translator(Expressions):
                     self._store_item(value(holder), index, ())
                 else:
                     heap.change(b, "del_item", value(holder), index)
-            case ast.Import(names) if all(alias.name in _IMPORTABLE for alias in names):
-                for alias in names:
+            case ast.Import(aliases) if all(alias.name in _IMPORTABLE for alias in aliases):
+                for alias in aliases:
                     scope.store(b, alias.asname or alias.name, _IMPORTABLE[alias.name])
-            case ast.ImportFrom(str(module), names, 0) if module in _IMPORTABLE:
-                for alias in names:
+            case ast.ImportFrom(str(module), aliases, 0) if module in _IMPORTABLE:
+                for alias in aliases:
                     found = fold(b, getattr, _IMPORTABLE[module], alias.name)
                     scope.store(b, alias.asname or alias.name, found)
             case ast.Pass() | ast.AnnAssign() | ast.Assert():

@@ -26,6 +26,8 @@ class _ProofTranslator(GameTranslator):
     def __init__(
         self, rule: Function, signature: Signature, options: Options, kinds: Kinds
     ) -> None:
+        if options.scoring:
+            raise Unsupported("a game with scoring=True")
         layout = (None,) * (len(kinds) + len(kinds.tagged))
         super().__init__(rule, signature, options, layout, is_unbounded=True)
         self._kinds = kinds
@@ -60,6 +62,11 @@ class _ProofTranslator(GameTranslator):
                 b.when(test, functools.partial(run_case, case, done))
 
         b.block(run_cases)
+
+    def _emit_move(self, to: list[Operand], score: Operand, again: bool) -> None:
+        if again:
+            raise Unsupported("a move with again=True")
+        super()._emit_move(to, score, again)
 
     def _integers(self, position: object) -> list[Operand]:
         signature, kinds = self._signature, self._kinds

@@ -7,6 +7,8 @@ import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeGuard
 
+from winlose._model.move import Move
+
 from .ir import Operand, Var
 
 Consumer = Callable[[object], None]
@@ -110,6 +112,21 @@ class SumOf(Partial):
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
+class MoveOf(Partial):
+    """A `Move`, without its name."""
+
+    position: object
+    score: object = 0
+    again: object = False
+    #: Otherwise the rule may hold the bare position, so it can only be yielded.
+    is_sure: bool = True
+
+    @property
+    def fields(self) -> tuple[object, object, object]:
+        return self.position, self.score, self.again
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
 class SquareRoot(Partial):
     """A float, on its way to `int`."""
 
@@ -161,7 +178,20 @@ def is_settled(value: object) -> bool:
         return value.is_settled
     if isinstance(value, SumOf):
         return all(map(is_settled, value.parts))
+    if isinstance(value, MoveOf):
+        return all(map(is_settled, value.fields))
     return not isinstance(value, Partial) or isinstance(value, Range | Choice)
+
+
+def is_move(value: object) -> bool:
+    return type(value) in (Move, MoveOf)
+
+
+def as_move(value: object) -> MoveOf:
+    """Anything but a `Move` is taken for a position."""
+    if type(value) is Move:
+        return MoveOf(value.position, value.score, value.again)
+    return value if isinstance(value, MoveOf) else MoveOf(value, is_sure=False)
 
 
 def describe(value: object) -> str:
@@ -172,6 +202,7 @@ def describe(value: object) -> str:
         return f"a {value.kind.__name__}{length}" if value.kind else "an iterator"
     names: dict[type, str] = {Var: "int", ListRef: "list", SquareRoot: "float", BinaryText: "str"}
     names |= {Boxed: "value that depends on the position", Spread: "`*` of unknown length"}
+    names |= {MoveOf: "Move"}
     name = (names | {Range: "range", SumOf: "Sum"}).get(type(value), type(value).__name__)
     return f"{'an' if name[0] in 'aeiouAEIO' else 'a'} {name}"
 

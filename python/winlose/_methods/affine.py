@@ -28,7 +28,7 @@ class Affine(NamedTuple):
 
 #: None is an integer that is not affine in t.
 _Value = Affine | None
-_Jump = ir.Exit | ir.Move | ir.Split | ir.End | None
+_Jump = ir.Exit | ir.Move | ir.Marked | ir.Split | ir.End | None
 
 
 class Lost(Exception):
@@ -49,7 +49,7 @@ class AffineRun:
         for _ in range(count):
             self._values = {ir.Var(axis): value for axis, value in enumerate(at)}
             match self._run(self._program.body):
-                case ir.Move(to) | ir.Split([*_, to]):
+                case ir.Move(to) | ir.Marked(to) | ir.Split([*_, to]):
                     at = [self._known(coordinate) for coordinate in to]
                 case _:
                     raise Lost
@@ -90,7 +90,7 @@ class AffineRun:
                 return jump
             case ir.For():
                 return self._count(statement)
-            case ir.Exit() | ir.Move() | ir.Split() | ir.End():
+            case ir.Exit() | ir.Move() | ir.Marked() | ir.Split() | ir.End():
                 return statement
             case _:
                 raise Lost

@@ -37,10 +37,10 @@ class CPython(Method):
     def ask(
         self, question: Question, position: Position, job: Job, store: str = name
     ) -> int | None:
-        reader, misere = self.rule.reader, self.rule.options.misere
+        reader = self.rule.reader
 
         def work() -> int | None:
-            asked = reader, question.name, misere, reader.admit(position)
+            asked = reader, *self.asked(question), reader.admit(position)
             return self.kept.run(
                 lambda *core: _core.interpret(*asked, *core),
                 job,
@@ -118,7 +118,7 @@ class CPython(Method):
                 table.put(cell, None, IMPOSSIBLE)
             cells = [cell for cell in cells if not faults[cell]]
             positions = [positions[cell] for cell in cells]
-        asked = rule.reader, table.question.name, rule.options.misere, (cells, positions, box)
+        asked = rule.reader, *self.asked(table.question), (cells, positions, box)
         self.kept.run(
             lambda *core: _core.interpret_table(*asked, table.for_core(), *core),
             job,

@@ -17,6 +17,8 @@ from .job import Job
 from .kept import Kept
 from .stops import Declined
 
+NO_SCORES = "it takes no scores"
+
 
 class Method(abc.ABC):
     """It answers, or raises `Declined` with the reason. Its positions are never sums."""
@@ -71,6 +73,10 @@ class Method(abc.ABC):
     def forget_rule(self) -> None:  # noqa: B027
         """Drops what it has learnt of the rule, which has been edited."""
 
+    def asked(self, question: Question) -> tuple[str, bool]:
+        """The question as the core takes it, with whether play is misère."""
+        return question.in_core(self.rule.options.scoring), self.rule.options.misere
+
     def require_declared_moves(self) -> None:
         if self.rule.options.valid or self.rule.options.bound:
             raise Declined("valid= or bound= may have changed the moves")
@@ -79,5 +85,7 @@ class Method(abc.ABC):
         """For a method that knows just who wins in normal play, or else Grundy values."""
         if self.rule.options.misere:
             raise Declined("it is for normal play, not misère")
+        if self.rule.options.scoring:
+            raise Declined(NO_SCORES)
         if not (question.follows_from_grundy if knows_grundy else question.loss_and_win):
             raise Declined(f"it says nothing of {question.noun}")

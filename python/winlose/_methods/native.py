@@ -21,7 +21,7 @@ from .batch import Batch
 from .codes import Codes, IntegerCode, NotCompiled
 from .job import CoreJob, Job
 from .kept import Kept
-from .method import Method
+from .method import NO_SCORES, Method
 from .runaway import RunawayCheck
 from .stops import OUTGROWN, Declined, call_core
 
@@ -57,7 +57,7 @@ class Native(Method):
         return "The rule is compiled to native code, and solved without the GIL."
 
     def ask(self, question: Question, position: Position, job: Job) -> int | None:
-        asked = question.name, self.rule.options.misere
+        asked = self.asked(question)
 
         def of_integers(code: _core.Native, solved: _core.Solved, core_job: CoreJob) -> int | None:
             integers = leaves(position)
@@ -72,7 +72,7 @@ class Native(Method):
         return self._run(of_integers, of_objects, position, job)
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
-        asked = table.question.name, self.rule.options.misere
+        asked = self.asked(table.question)
 
         def of_integers(code: _core.Native, solved: _core.Solved, core_job: CoreJob) -> None:
             if not _have_one_shape(batch):
@@ -97,6 +97,8 @@ class Native(Method):
 
     def losing(self, batch: Batch, job: Job) -> NDArray[np.int64]:
         self._require_leave()
+        if self.rule.options.scoring:
+            raise Declined(NO_SCORES)
         code = self.codes.for_integers(batch.samples[0]).native
         cells = batch.columns(leaves)
         if not (grid := cells and cells.grid()):

@@ -114,6 +114,8 @@ class HeapSequence(Method):
         return Period(values.period.period, max(values.period.preperiod, self._least_heap))
 
     def _read_rules(self, job: Job) -> bool:
+        if self.rule.options.scoring:
+            return False
         found = call_core(self._native.codes.for_integers(0).native.heap_rules, job)
         if found:
             (none, one, two, unequal, too_small, first), self._least_heap = found

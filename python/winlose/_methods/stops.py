@@ -42,6 +42,7 @@ _NOT_NORMAL_PLAY = {
     Reason.LOOP: "play can loop",
     Reason.STATED_WIN: "the rule returns wl.WIN",
     Reason.STATED_DRAW: "the rule returns wl.DRAW",
+    Reason.AGAIN: "a move has again=True",
 }
 
 
@@ -113,6 +114,11 @@ def error_for(reason: Reason, line: Sequence[Position], job: Job, length: int = 
         what = f"The line of play, {count(length, 'position')} long"
         place = f" {'The position' if length == 1 else what}: {shown}. {_FENCE}"
         return LimitError(limit + place if line else limit)
+    if reason == Reason.SCORE_LOOP:
+        return ValueError(
+            f"with scoring=True play must end, but it can loop: {shown}. Put what ends it into "
+            "the position, such as a count of the passes or of the moves that are left"
+        )
     where = "" if not line else f" (at {shown})" if length == 1 else f": {shown}"
     mend = (
         "In place of a Sum, write a rule with wl.game that keeps all the parts in one position, "

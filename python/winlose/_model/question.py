@@ -38,6 +38,10 @@ class Question:
     def follows_from_grundy(self) -> bool:
         return self is GRUNDY or self.loss_and_win is not None
 
+    def in_core(self, scoring: bool) -> str:
+        """In a scoring game, who wins is a question about the score."""
+        return f"score {self.name}" if scoring and self is not SCORE else self.name
+
     def of_grundy(self, value: int) -> int:
         """The answer at a position with this Grundy value."""
         return self.loss_and_win[value != 0] if self.loss_and_win else value
