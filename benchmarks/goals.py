@@ -66,9 +66,13 @@ def within(limit: float) -> Goal:
     return Goal(f"at most {limit:g} s", lambda us, _: seconds(us), Interval(0, limit), " s")
 
 
-def memory_within(times: float, of: str) -> Goal:
-    text = f"at most {times:g}× the memory of {of}"
-    return Goal(text, lambda us, them: megabytes(us) / megabytes(them[of]), Interval(0, times))
+def memory_within(times: float, of: str, besides: float = 0) -> Goal:
+    text = f"at most {times:g}× the memory of {of}" + f", besides {besides:g} MB" * bool(besides)
+
+    def figure(us: Measurement, them: Mapping[str, Measurement]) -> Interval:
+        return Interval(*(max(end - besides, 0) for end in megabytes(us))) / megabytes(them[of])
+
+    return Goal(text, figure, Interval(0, times))
 
 
 def fits(limit: float, why: str = "") -> Goal:

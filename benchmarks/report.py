@@ -12,6 +12,8 @@ from .workloads import EXPERT, KINDS, NAIVE, SPELLINGS, WORKLOADS
 
 Row = tuple[str, ...]
 COLUMNS = "work", "rival", "our time", "its time", "winlose is", "our memory", "its memory"
+#: The most that our time may be over the expert's: in the geometric mean, and at worst.
+RACE_GOALS = {"table": (1, 3), "bits": (1, 3), "containers": (3, 8)}
 HEADLINES = {
     "compiled-wythoff": NAIVE,
     "compiled-knight": NAIVE,
@@ -110,11 +112,13 @@ def _joint_goals(results: Sequence[Result]) -> Iterator[Row]:
         text = f"{goal} at most {most}×"
         return work, text, _figure(figure, "×"), verdict(figure, Interval(0, most))
 
-    if race := whole([w.name for w in WORKLOADS if w.kind == "table"]):
-        work, ratios = f"the {len(race)} tables", [_ratio(r, EXPERT) for r in race]
-        worst = max(race, key=lambda r: _ratio(r, EXPERT)).workload.name
-        yield row(work, "our time over the expert's: geometric mean", geometric_mean(ratios), 1)
-        yield row(work, f"our time over the expert's: worst ({worst})", extreme(max, ratios), 3)
+    for kind, (mean, most) in RACE_GOALS.items():
+        if race := whole([w.name for w in WORKLOADS if w.kind == kind]):
+            work, ratios = f"{KINDS[kind]}, all {len(race)}", [_ratio(r, EXPERT) for r in race]
+            worst = max(race, key=lambda r: _ratio(r, EXPERT)).workload.name
+            ours = "our time over the expert's"
+            yield row(work, f"{ours}: geometric mean", geometric_mean(ratios), mean)
+            yield row(work, f"{ours}: worst ({worst})", extreme(max, ratios), most)
     for workloads in SPELLINGS:
         if group := whole([w.name for w in workloads]):
             best = extreme(min, [seconds(r.ours) for r in group])

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 import winlose as wl
 from winlose import games
 
-from . import peers, recursions, rules
+from . import contest, peers, recursions, rules
 from .contenders import HERE, Contender, Cpp, Python, Work, python
 from .goals import Goal, faster, fits, memory_within, time_within, within
 from .race import spellings
@@ -32,6 +32,7 @@ KINDS = {
     "spellings": "one game in several spellings",
     "compiled": "compiled rules beside naive loops",
     "choice": "the choice of method, and what is kept",
+    "contest": "contest problems and board games",
     "samples": "published problems",
     "olympiad": "the three olympiad games",
     "heaps": "heap games and Chomp",
@@ -104,6 +105,7 @@ SHAPES = {
     "add_or_double": (2, 8),
 }
 LINEAR = {"divisors", "half", "transfer", "remote_2d"}  # the expert's time grows as the cells do
+RESULTS = {"krk": 18}  # MB for the masked table of remoteness, and its filled copy
 SUMMARIES = 16  # MB for the summaries of lines, and the compiler
 
 
@@ -111,6 +113,10 @@ def race(name: str, kind: str, work: Work) -> Workload:
     size = signature(work).parameters["size"].default
     rivals: list[Contender] = [Cpp("race/expert.cpp", name, name=EXPERT)]
     goals = [time_within(4, of=EXPERT)] if kind == "questions" else []
+    if kind == "scoring":
+        goals.append(time_within(2, of=EXPERT))
+    if kind == "bits":
+        goals.append(memory_within(4, of=EXPERT, besides=SUMMARIES + RESULTS.get(name, 0)))
     if name in SHAPES:
         axes, cell = SHAPES[name]
         allowed = 1.5 * cell * size**axes / 1e6 + SUMMARIES
@@ -175,6 +181,15 @@ def sample(problem: Sample) -> Workload:
     name, title = f"sample-{problem.name}", f"{problem.name}: {problem.title}"
     goals = [faster(1, than=cpython.name)]
     return Workload("samples", name, title, problem.size, ours, [cpython], goals)
+
+
+def problem(name: str, is_large: bool) -> Workload:
+    ours = Python(lambda _: contest.prepare(name, is_large), name="winlose", ours=True)
+    title, most = (f"{name}, `LARGE`", 1) if is_large else (f"{name}, all of `EXPECT`", 30)
+    goals = [within(most)]
+    return Workload(
+        "contest", f"contest-{name}", title, 1, ours, [], goals, lambda _: 1, LONG_LIMIT
+    )
 
 
 def heaps(
@@ -287,6 +302,15 @@ WORKLOADS = [
         known=lambda n: int(n % 7 not in (0, 2)),
     ),
     Workload(
+        "compiled",
+        "compiled-first-board",
+        "first answer from a new rule, tic-tac-toe",
+        1,
+        Python(lambda _: contest.prepare("board_tictactoe", False), name="winlose", ours=True),
+        goals=[within(0.05)],
+        known=lambda _: 1,
+    ),
+    Workload(
         "choice",
         "choice-piles",
         "Codeforces 1396B, five piles of {n}",
@@ -316,6 +340,8 @@ WORKLOADS = [
         Python(asked_again, name="winlose", ours=True),
         goals=[within(0.5)],
     ),
+    *(problem(name, is_large=True) for name in contest.names("LARGE")),
+    *(problem(name, is_large=False) for name in contest.names("board_")),
     *map(sample, SAMPLES),
     olympiad(
         "euclid-theorem",

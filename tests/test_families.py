@@ -22,7 +22,9 @@ NATURAL, ANY = (0, 2**63 - 1), (-(2**63), 2**63 - 1)
 def families_of(game, bounds):
     solver = solver_of(game)
     position = solver.rule.signature.position((0,) * len(bounds))
-    return _core.Families(Native(solver.rule, solver.chooser.kept).codes.for_integers(position).native, bounds)
+    return _core.Families(
+        Native(solver.rule, solver.chooser.kept).codes.for_integers(position).native, bounds
+    )
 
 
 def truth(rule, position):

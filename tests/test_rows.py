@@ -15,7 +15,7 @@ SIZES = {1: [700], 2: [70, 140], 3: [9, 8, 70]}
 
 
 def agrees(game, axes, source):
-    """Whether the method takes the rule. If so, it must be right, in the table that it keeps too."""
+    """Whether the method takes the rule. If so it must be right, in the table that it keeps too."""
     rows, search = forced(game, "native", "rows"), forced(game, "native", "search")
     try:
         found = rows.outcome(*axes, masked=True)

@@ -5,8 +5,9 @@ import itertools
 import random
 
 import pytest
-import winlose as wl
 from routes import forced
+
+import winlose as wl
 
 BOTH_WAYS = pytest.mark.parametrize("compiled", [True, False])
 

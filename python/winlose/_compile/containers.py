@@ -163,9 +163,8 @@ def _transposed(b: Builder, rows: Boxed) -> Stream:
 
 
 def _zip(b: Builder, *values: object, strict: object = False) -> object:
-    if not any(isinstance(value, Boxed | Stream | Range | Spread) for value in values):
-        if all(listed(b, value) is not None or type(value) in (list, tuple) for value in values):
-            return STATIC
+    if all(isinstance(value, Fixed) or type(value) in (list, tuple) for value in values):
+        return STATIC
     if strict is not False:
         raise Unsupported("a strict zip")
     if isinstance(values[0], Spread):

@@ -48,7 +48,7 @@ class Set:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """`src/compile/runtime/builtins.rs` lists the builtins. "constant" takes a constant's number."""
+    """`runtime/builtins.rs` lists the builtins. "constant" takes a constant's number."""
 
     target: Var
     builtin: str

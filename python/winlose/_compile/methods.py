@@ -1,5 +1,7 @@
 """The methods of containers, in a program that has a heap."""
 
+import re
+
 from . import containers, objects, sequences
 from .arithmetic import apply
 from .builder import Builder
@@ -7,15 +9,11 @@ from .heap import BUILTINS, box, call, change, sequence
 from .sequences import as_object, each
 from .values import Boxed, Callback, Consumer, Stream, Unsupported, describe, make_tuple
 
-_CHANGING = frozenset(
-    "append appendleft popleft extend insert reverse pop remove clear add discard update "
-    "intersection_update difference_update setdefault".split()
+_CHANGING = re.compile(
+    r"(append|pop)(left)?|extend|insert|reverse|remove|clear|add|discard|.*update"
 )
 #: Those whose arguments are iterables, and so may be generators.
-_ITERATING = frozenset(
-    "join union intersection difference symmetric_difference issubset issuperset isdisjoint "
-    "intersection_update difference_update".split()
-)
+_ITERATING = re.compile(r"join|union|intersection.*|.*difference.*|is(subset|superset|disjoint)")
 _OTHERS = ("sort", "keys", "values", "items", "bit_length", "bit_count", "_replace")
 
 
@@ -75,6 +73,7 @@ def method(
             return None
     if f".{name}" not in BUILTINS:
         raise Unsupported(f"the method .{name} of {describe(receiver)}")
-    if name in _ITERATING:
+    if _ITERATING.fullmatch(name):
         args = [as_object(b, arg) for arg in args]
-    return (change if name in _CHANGING else call)(b, f".{name}", receiver, *args)
+    changes = name == "setdefault" or _CHANGING.fullmatch(name)
+    return (change if changes else call)(b, f".{name}", receiver, *args)

@@ -1,4 +1,4 @@
-"""Iteration, unpacking, slices and fields of values whose types are known only when the rule runs."""
+"""Iteration, unpacking, slices and fields of values whose types show only when the rule runs."""
 
 import functools
 from collections.abc import Callable

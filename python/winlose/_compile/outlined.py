@@ -51,7 +51,7 @@ def invoke(
     assert heap
     closures = [function, *(value for value in values.values() if isinstance(value, Closure))]
     captured = _captured(b, closures)
-    inputs: Environment = {**values, **captured}
+    inputs: Environment = dict([*values.items(), *captured.items()])
     passed = [key for key, value in inputs.items() if can_box(b, value)]
     shape = [None if key in passed else _identity(value) for key, value in inputs.items()]
     identity = function.node, function.scope.function, *shape

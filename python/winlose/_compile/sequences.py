@@ -322,7 +322,7 @@ def precedes(b: Builder, name: Comparison, left: object, right: object) -> Opera
 
 def is_none(b: Builder, value: object) -> Operand:
     if isinstance(value, Boxed):
-        return equal(b, value, None)
+        return b.operand(equal(b, value, None))
     if isinstance(value, Choice):
         return tables.pick_integer(b, [option is None for option in value.options], value.index)
     return value is None
@@ -333,7 +333,7 @@ def _contains_object(b: Builder, container: object, value: object) -> Operand:
     if is_short:
         return exists(b, container, lambda item: equal(b, value, item))
     if (steps := as_range(b, container)) and isinstance(steps.step, int):
-        return contains(b, steps, b.operand(value))
+        return b.operand(contains(b, steps, b.operand(value)))
     return b.operand(call(b, "contains", container, value))
 
 

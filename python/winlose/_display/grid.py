@@ -47,9 +47,7 @@ def check(names: Sequence[str], coords: Sequence[Any]) -> None:
         return
     for name, value in zip(names, coords, strict=False):
         if isinstance(value, list):
-            raise TypeError(
-                f"{name} is a list: to plot over it, write a range or numpy.array(...)"
-            )
+            raise TypeError(f"{name} is a list: to plot over it, write a range or numpy.array(...)")
         if varies(value) and not (value if isinstance(value, range) else value.size):
             raise ValueError(f"nothing to plot: {name} is empty ({brief(value)})")
     if not any(varies(value) for value in coords):

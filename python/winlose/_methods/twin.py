@@ -5,6 +5,7 @@ import functools
 import math
 
 from winlose import _core
+from winlose._compile.program import leaves
 from winlose._model.cells import Box
 from winlose._model.position import Position
 from winlose._model.question import Question
@@ -25,7 +26,7 @@ _BITS, _WORDS = 2048, 64
 
 
 class Twin(Method):
-    """The twin is compiled as a user's rule is. The game's own search is left the sparse questions."""
+    """The twin is compiled as a user's rule is. Sparse questions are left to the game's search."""
 
     name, cost = "twin", 50
     title = "solving a whole table"
@@ -46,11 +47,11 @@ class Twin(Method):
 
     def ask(self, question: Question, position: Position, job: Job) -> int | None:
         # A value that reads every move takes a search quadratic time in the length of a ray.
-        least, most = sorted(position)
+        least, most = sorted(heaps := leaves(position))
         ray = most // (least + 1)
         if question.loss_and_win or not max(least**2, 1024) < ray <= _core.MAX_MOVES:
             raise Unsuited("a search costs less")
-        self._require_room(question, [(0, heap) for heap in position], job)
+        self._require_room(question, [(0, heap) for heap in heaps], job)
         return self._native.ask(question, position, job)
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:

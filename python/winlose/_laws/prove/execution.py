@@ -134,6 +134,8 @@ class Run:
             case ir.End(how):
                 self._note(Event(how, state.path))
                 return None
+            case ir.Call():
+                raise AssertionError("a program for a proof has no heap")
 
     def _set(self, statement: ir.Set, state: _State) -> None:
         variable, op = statement.target, statement.op
