@@ -14,22 +14,16 @@ const SIGNATURE_BITS: u32 = 13;
 const LIMIT: i64 = 1 << 12;
 /// While an account is overdrawn, one position in this many still tries.
 const SAMPLE: u32 = 32;
+/// A habit needs no account where the search takes this many times as long.
+const TRIFLE: i64 = 16;
 /// The cost of opening a position, in steps.
 const OPENING: i64 = 2;
 /// A search of fewer steps teaches nothing: it says little, and threads would fight over the history.
 const LESSON: i64 = 32;
 /// A lesson moves a merit by one part in this of the way to either end.
-const MEMORY: i32 = 64;
+const MEMORY: i32 = 128;
 /// Threads divide positions that take this many steps.
 const SHARED: i64 = 256;
-
-pub static KNOBS: std::sync::LazyLock<[i64; 8]> = std::sync::LazyLock::new(|| {
-    let mut k = [0; 8];
-    for (k, v) in k.iter_mut().zip(std::env::var("KNOBS").unwrap_or_default().split(',')) {
-        *k = v.parse().unwrap_or(0);
-    }
-    k
-});
 
 /// For each signature of a move, a running mean of whether it has settled its position. It is a form
 /// of the history heuristic (J. Schaeffer, 1983).
@@ -51,13 +45,14 @@ impl History {
 }
 
 /// The steps that a habit has saved, less those that it has cost.
-#[derive(Default)]
 struct Account {
     balance: i64,
     refusals: u32,
 }
 
 impl Account {
+    const NEW: Self = Self { balance: LIMIT / 8, refusals: 0 };
+
     fn allows(&mut self) -> bool {
         self.refusals = if self.balance >= 0 { 0 } else { (self.refusals + 1) % SAMPLE };
         self.refusals == 0
@@ -81,6 +76,8 @@ struct Level<P> {
     entered_at: u64,
     /// A running mean of the steps that a position takes, times 16.
     mean_steps: i64,
+    /// The steps that the last look ahead wasted at most.
+    reading: i64,
     looking: Account,
     peeking: Account,
     most_bytes: usize,
@@ -110,8 +107,9 @@ impl<'a, P: Clone> Ahead<'a, P> {
             ended: 0,
             entered_at: 0,
             mean_steps: 0,
-            looking: Account::default(),
-            peeking: Account::default(),
+            reading: 0,
+            looking: Account::NEW,
+            peeking: Account::NEW,
             most_bytes: 0,
         });
     }
@@ -127,7 +125,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
         level.children.clear();
         level.candidates.clear();
         self.steps += 2 * OPENING as u64;
-        (level.looking.allows() || KNOBS[0] == 1)
+        (level.mean_steps > 16 * TRIFLE * level.reading || level.looking.allows())
             .then(|| (std::mem::take(&mut level.children), MOST))
     }
 
@@ -147,13 +145,14 @@ impl<'a, P: Clone> Ahead<'a, P> {
         children as i64 * self.levels[depth + 1].mean_steps / 32
     }
 
-    /// Whether to open these children, to see if the game is over in one.
+    /// Whether to open the children, which took `reading` steps to list, to see if the game is over
+    /// in one.
     #[inline(always)]
-    pub fn peeks(&mut self, depth: usize, children: usize) -> bool {
-        let cost = OPENING * children as i64;
-        let is_trifle = self.worth(depth, 1) > 16 * cost;
+    pub fn peeks(&mut self, depth: usize, reading: usize) -> bool {
+        let cost = OPENING * reading as i64;
+        let is_trifle = self.worth(depth, 1) > TRIFLE * cost;
         let account = &mut self.levels[depth].peeking;
-        let peeks = (is_trifle || account.allows() || KNOBS[1] == 1) && KNOBS[1] != 2;
+        let peeks = is_trifle || account.allows();
         if peeks {
             account.add(-cost);
             self.steps += cost as u64;
@@ -191,16 +190,17 @@ impl<'a, P: Clone> Ahead<'a, P> {
         let merit = |history: &Arc<History>| {
             history.merit(digest.wrapping_sub(level.digest), depth).load(Relaxed)
         };
-        let merit = if KNOBS[2] == 3 { 0 } else { self.history.as_ref().map_or(0, merit) };
+        let merit = self.history.as_ref().map_or(0, merit);
         level.candidates.push(i32::from(merit) << 8 | i32::from(!(index as u8)));
     }
 
-    /// Takes back the list of children.
+    /// Takes back the list of children, which took `reading` steps more than one move would.
     #[inline(always)]
-    pub fn keep(&mut self, depth: usize, children: Vec<P>) {
+    pub fn keep(&mut self, depth: usize, children: Vec<P>, reading: usize) {
         let level = &mut self.levels[depth];
         self.steps += children.len() as u64;
-        level.looking.add(-(children.len() as i64));
+        level.reading = reading as i64;
+        level.looking.add(-level.reading);
         level.children = children;
     }
 
@@ -219,7 +219,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
     /// Whether the children of the position at this depth tend to be worth dividing among threads.
     #[inline(always)]
     pub fn is_worth_sharing(&self, depth: usize) -> bool {
-        !(1..16 * SHARED * (1 + KNOBS[4])).contains(&self.levels[depth + 1].mean_steps)
+        !(1..16 * SHARED).contains(&self.levels[depth + 1].mean_steps)
     }
 
     /// Ends a position, and learns whether the move to it `was_good`.
@@ -229,11 +229,11 @@ impl<'a, P: Clone> Ahead<'a, P> {
         let steps = (self.steps - level.entered_at) as i64;
         level.mean_steps +=
             if level.mean_steps == 0 { 16 * steps } else { steps - level.mean_steps / 16 };
-        if let Some(history) = self.history.as_ref().filter(|_| steps >= LESSON << KNOBS[3]) {
+        if let Some(history) = self.history.as_ref().filter(|_| steps >= LESSON) {
             let merit = history.merit(level.digest.wrapping_sub(before), depth - 1);
             let (old, end) =
                 (i32::from(merit.load(Relaxed)), if was_good { i16::MAX } else { i16::MIN });
-            merit.store((old + (i32::from(end) - old) / (MEMORY >> KNOBS[5])) as i16, Relaxed);
+            merit.store((old + (i32::from(end) - old) / MEMORY) as i16, Relaxed);
         }
         // If nothing settles a position, every move has to be read anyway.
         let mut saved = level.children.len() as i64;
