@@ -13,7 +13,7 @@ use crate::search::{LineOfPlay, Search};
 use crate::stop::{Result, Stop};
 use crate::store::{Buffer, Grid, Query};
 
-/// Moves in a first batch, and in the largest.
+/// Moves in the least batch of more than one, and in the largest.
 const BATCHES: (usize, usize) = (32, 1 << 21);
 /// Batches up to this many bytes are not counted one by one.
 const SMALL_BATCH: usize = 1024;
@@ -116,16 +116,20 @@ impl PackedGame {
         Ok(Self::watched(heap, watch, run)?.map(|ending| ending.unwrap_or(Ending::Fail)))
     }
 
-    /// Hands `take` up to `most` moves after the first `skip`, and at least one if there is any.
+    /// Hands `take` some moves after the first `skip`: up to `most`, or as many as seem useful.
     #[inline(always)]
     fn list(
         &self,
         from: &Packed,
-        (skip, most): (usize, usize),
+        (skip, most): (usize, Option<usize>),
         meter: &mut Meter,
         take: impl FnOnce(&mut Vec<Step<Packed>>),
     ) -> Result<Option<Ending>> {
         self.runtime.with_heap(meter.budget.bytes_left(), |heap| {
+            let most = most.unwrap_or_else(|| match heap.lists_one(skip) {
+                true => 1,
+                false => (4 * skip).clamp(BATCHES.0, BATCHES.1),
+            });
             // A move may settle the position, and the loop after it may never end.
             let mut patience = if most == 0 { u64::MAX } else { 256 };
             let ending = loop {
@@ -203,6 +207,7 @@ impl Rules for PackedGame {
     type Position = Packed;
     type Moves = Batch;
     const MAY_LOOP: bool = true;
+    const MOVES_PER_STEP: usize = 1;
 
     #[inline(always)]
     fn key<'a>(&self, position: &'a Packed) -> impl AsRef<[u64]> + use<'a> {
@@ -222,8 +227,7 @@ impl Rules for PackedGame {
             if let Some(ending) = batch.ending {
                 return last_step(ending);
             }
-            let (skip, most) = (batch.listed, (4 * batch.listed).clamp(BATCHES.0, BATCHES.1));
-            let ending = self.list(from, (skip, most), meter, |moves| {
+            let ending = self.list(from, (batch.listed, None), meter, |moves| {
                 batch.listed += moves.len();
                 self.keep(batch, moves.drain(..));
             })?;
@@ -243,7 +247,7 @@ impl Rules for PackedGame {
         (found, most): (&mut Vec<Packed>, usize),
         meter: &mut Meter,
     ) -> Result<Option<Step<Packed>>> {
-        let ending = self.list(from, (0, most), meter, |moves| {
+        let ending = self.list(from, (0, Some(most)), meter, |moves| {
             batch.listed = moves.len();
             let plain = moves.iter().take_while(|step| matches!(step, Step::Move(_))).count();
             if plain < moves.len() {
@@ -263,7 +267,7 @@ impl Rules for PackedGame {
 
     /// With no room for a move, the listing pauses at the first.
     fn ending(&self, position: &Packed, meter: &mut Meter) -> Result<Option<Step<Packed>>> {
-        self.list(position, (0, 0), meter, |_| ())?.map(last_step).transpose()
+        self.list(position, (0, Some(0)), meter, |_| ())?.map(last_step).transpose()
     }
 
     #[inline(always)]

@@ -22,6 +22,8 @@ const OPENING: i64 = 2;
 const LESSON: i64 = 32;
 /// A lesson moves a merit by one part in this of the way to either end.
 const MEMORY: i32 = 128;
+/// The learnt order is used while the first move tried fails more often than once in so many.
+const PATIENCE: i64 = 256;
 /// Threads divide positions that take this many steps.
 const SHARED: i64 = 256;
 
@@ -74,6 +76,8 @@ struct Level<P> {
     /// A bit for each child in which the game is over.
     ended: u64,
     entered_at: u64,
+    /// The children that have been searched.
+    searched: u32,
     /// A running mean of the steps that a position takes, times 16.
     mean_steps: i64,
     /// The steps that the last look ahead wasted at most.
@@ -88,12 +92,14 @@ pub struct Ahead<'a, P> {
     levels: Vec<Level<P>>,
     history: Option<Arc<History>>,
     steps: u64,
+    /// Rises when a position is settled by a later move than the first tried, and else falls.
+    regret: i64,
     lease: Lease<'a>,
 }
 
 impl<'a, P: Clone> Ahead<'a, P> {
     pub fn new(budget: &'a Budget, history: Option<Arc<History>>) -> Self {
-        Self { levels: Vec::new(), history, steps: 0, lease: Lease::new(budget) }
+        Self { levels: Vec::new(), history, steps: 0, regret: 0, lease: Lease::new(budget) }
     }
 
     #[cold]
@@ -106,6 +112,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
             taken: 0,
             ended: 0,
             entered_at: 0,
+            searched: 0,
             mean_steps: 0,
             reading: 0,
             looking: Account::NEW,
@@ -122,6 +129,7 @@ impl<'a, P: Clone> Ahead<'a, P> {
         }
         let level = &mut self.levels[depth];
         (level.digest, level.taken, level.ended, level.entered_at) = (digest, 0, 0, self.steps);
+        level.searched = 0;
         level.children.clear();
         level.candidates.clear();
         self.steps += 2 * OPENING as u64;
@@ -190,7 +198,8 @@ impl<'a, P: Clone> Ahead<'a, P> {
         let merit = |history: &Arc<History>| {
             history.merit(digest.wrapping_sub(level.digest), depth).load(Relaxed)
         };
-        let merit = self.history.as_ref().map_or(0, merit);
+        // While the rule's own order serves, it is kept: one fixed order meets the fewest positions.
+        let merit = self.history.as_ref().filter(|_| self.regret > 0).map_or(0, merit);
         level.candidates.push(i32::from(merit) << 8 | i32::from(!(index as u8)));
     }
 
@@ -225,7 +234,12 @@ impl<'a, P: Clone> Ahead<'a, P> {
     /// Ends a position, and learns whether the move to it `was_good`.
     #[inline(always)]
     pub fn close(&mut self, depth: usize, is_settled: bool, was_good: bool) {
+        self.levels[depth - 1].searched += 1;
         let (before, level) = (self.levels[depth - 1].digest, &mut self.levels[depth]);
+        if is_settled && level.searched > 0 {
+            let change = if level.searched > 1 { PATIENCE } else { -1 };
+            self.regret = (self.regret + change).clamp(-4 * PATIENCE, 64 * PATIENCE);
+        }
         let steps = (self.steps - level.entered_at) as i64;
         level.mean_steps +=
             if level.mean_steps == 0 { 16 * steps } else { steps - level.mean_steps / 16 };

@@ -16,6 +16,8 @@ pub struct Listing {
     skip: usize,
     most: usize,
     bytes: usize,
+    /// Above zero while most positions need more than their first move.
+    hunger: i32,
 }
 
 impl Heap {
@@ -25,6 +27,19 @@ impl Heap {
         let listing = &mut self.listing;
         listing.moves.clear();
         (listing.key, listing.skip, listing.most, listing.bytes) = (key, skip, most, 0);
+    }
+
+    /// Whether to list just one move after the first `skip`, as is best if it tends to be enough.
+    #[inline(always)]
+    pub fn lists_one(&mut self, skip: usize) -> bool {
+        let hunger = &mut self.listing.hunger;
+        *hunger = match skip {
+            0 => (*hunger - 1).max(-64),
+            1 if *hunger >= -2 => 16,
+            1 => *hunger + 2,
+            _ => *hunger,
+        };
+        skip == 0 && *hunger < 0
     }
 
     #[inline(always)]
