@@ -9,6 +9,8 @@ pub enum Stop {
     Outgrown,
     /// A search that hoped for neither a loop nor a bound has met one, and must start again.
     Tangled,
+    /// Another thread has solved a position on the line of a search, which had best start again.
+    Overtaken,
     /// The rules cannot go on in machine words; slower and more general ones must take over.
     Overflow,
     Memory,

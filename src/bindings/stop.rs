@@ -68,7 +68,7 @@ pub fn to_error(stop: Stop, LineOfPlay { line, length }: LineOfPlay<Py<PyAny>>) 
         Stop::NoGrundy(NoGrundy::Loop) => Reason::Loop,
         Stop::NoGrundy(NoGrundy::StatedWin) => Reason::StatedWin,
         Stop::NoGrundy(NoGrundy::StatedDraw) => Reason::StatedDraw,
-        Stop::Cancelled | Stop::Outgrown | Stop::Tangled => {
+        Stop::Cancelled | Stop::Outgrown | Stop::Tangled | Stop::Overtaken => {
             unreachable!("the solvers handle these themselves")
         }
     };

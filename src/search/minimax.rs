@@ -14,6 +14,9 @@ use crate::stop::{Result, Stop};
 use crate::store::{MemoView, Query};
 use crate::value::{Backup, Negamax, Span, Value, Window};
 
+/// A thread enters this many positions between looks at what the others have solved.
+const LOOK_BACK: usize = 128;
+
 #[derive(Clone, Copy)]
 pub struct Tally {
     /// Over the moves that do not wait.
@@ -181,7 +184,8 @@ impl<'a, R: Rules> Minimax<'a, R> {
             // A value that settles the parent is passed straight on.
             loop {
                 let value = self.close::<V>(meter)?;
-                let tally = self.stack.leave();
+                let tally = self.stack.top().tally;
+                self.stack.leave();
                 if self.stack.is_empty() {
                     return Ok(value.expect("the root closes its own component"));
                 }
@@ -292,8 +296,23 @@ impl<'a, R: Rules> Minimax<'a, R> {
             {
                 return Err(Stop::Outgrown);
             }
+            if self.entered.is_multiple_of(LOOK_BACK) && self.is_overtaken::<V>() {
+                return Err(Stop::Overtaken);
+            }
         }
         self.stack.follow(child, self.new_tally(window, known)).map(|()| true)
+    }
+
+    /// Whether another thread has solved a position on the line, so that the rest is needless.
+    #[cold]
+    fn is_overtaken<V: Scored>(&mut self) -> bool {
+        let is_solved = |frame: &Frame<R, Tally>| {
+            let known = self.memo.recall::<V, R>(self.stack.rules, &frame.position);
+            known.is_some_and(|known| known.suffices(frame.tally.window))
+        };
+        self.claims.is_some()
+            && self.style == Style::Eager
+            && self.stack.frames().iter().any(is_solved)
     }
 
     /// Reads the first moves of a new position, counts those whose values are at hand, and puts the

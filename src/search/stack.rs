@@ -160,6 +160,10 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
         self.frames.last_mut().expect("the stack is not empty")
     }
 
+    pub fn frames(&self) -> &[Frame<R, T>] {
+        &self.frames
+    }
+
     pub fn is_empty(&self) -> bool {
         self.frames.is_empty()
     }
@@ -265,7 +269,7 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
 
     /// Steps back from the end of the line.
     #[inline(always)]
-    pub fn leave(&mut self) -> T {
+    pub fn leave(&mut self) {
         let depth = self.frames.len();
         while self.postponed.pop_if(|(at, _)| *at == depth).is_some() {}
         let Frame { position, is_claimed, .. } = &self.frames[depth - 1];
@@ -273,7 +277,8 @@ impl<'a, R: Rules, T> Stack<'a, R, T> {
         if let Some(claims) = self.claims.filter(|_| *is_claimed) {
             claims.slot(self.code(position)).store(0, Relaxed);
         }
-        self.frames.pop().expect("the stack is not empty").tally
+        // Drops the frame in place, where `pop` would copy it.
+        self.frames.truncate(depth - 1);
     }
 
     /// The frames, if they are so many or so large that freeing them takes a while.

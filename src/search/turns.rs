@@ -101,7 +101,12 @@ impl<'a, R: Rules> Turns<'a, R> {
                 Ok(None)
             };
             let eager = |this: &mut Self, meter: &mut Meter| {
-                this.search::<V>(root, window, Style::Eager, meter).map(Some)
+                loop {
+                    match this.search::<V>(root, window, Style::Eager, meter) {
+                        Err(Stop::Overtaken) => {}
+                        done => return done.map(Some),
+                    }
+                }
             };
             let mut found = self.venture(steps, near, meter)?;
             if found.is_none() && self.may_venture {
