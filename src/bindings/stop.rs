@@ -72,7 +72,7 @@ pub fn to_error(stop: Stop, LineOfPlay { line, length }: LineOfPlay<Py<PyAny>>) 
         Stop::NoGrundy(NoGrundy::StatedDraw) => Reason::StatedDraw,
         Stop::NoGrundy(NoGrundy::Again) => Reason::Again,
         Stop::ScoreLoop => Reason::ScoreLoop,
-        Stop::Cancelled | Stop::Outgrown | Stop::Tangled => {
+        Stop::Cancelled | Stop::Outgrown | Stop::Tangled | Stop::Overtaken => {
             unreachable!("the solvers handle these themselves")
         }
     };
