@@ -13,6 +13,7 @@ from ._laws.check import check
 from ._laws.guess.fitting import guess
 from ._laws.guess.law import Guess
 from ._laws.verify import verify
+from ._model.line import Line
 from ._model.period import Period
 from ._model.question import (
     GRUNDY,
@@ -244,7 +245,7 @@ class Game(Facade):
 
     @entry_point
     def winning_moves(self, *position: object) -> list[Any]:
-        """The next positions that lose for the opponent, in the rule's order.
+        """The next positions by which the mover wins, in the rule's order.
 
         >>> from winlose.games import euclid
         >>> euclid.winning_moves(25, 7)
@@ -255,7 +256,7 @@ class Game(Facade):
 
     @entry_point
     def best_move(self, *position: object, fastest: bool = False) -> Any:
-        """A next position that keeps the outcome, or None at the end of the game.
+        """A next position that keeps the outcome, or the score, or None at the end of the game.
 
         It is the first such move that is sure to make progress. With `fastest=True` the winner
         hurries and the loser stalls, which needs a search for remoteness.
@@ -267,8 +268,11 @@ class Game(Facade):
         return self._solver.best_move(self._solver.positions.one(position, "best_move"), fastest)
 
     @entry_point
-    def line(self, *position: object, fastest: bool = False) -> list[Any]:
+    def line(self, *position: object, fastest: bool = False) -> Line:
         """This position and those that `best_move` leads to, to the end or a draw's repetition.
+
+        It is a list. `.moves` holds its `Move`s, and `.totals` what the first and the second player
+        collect along it.
 
         >>> from winlose.games import euclid
         >>> euclid.line(25, 7)
@@ -295,6 +299,7 @@ class Game(Facade):
         """Plays a strategy, from coordinates to the next position, against every defence.
 
         A keyword-only parameter `previous` receives the position before the opponent's last move.
+        The strategy must win, or in a scoring game do as well as best play.
 
         >>> from winlose import games, strategies
         >>> games.peas.verify(strategies.pairs, 5, 5, player="second").status
@@ -303,7 +308,9 @@ class Game(Facade):
         if player not in ("first", "second"):
             raise ValueError(f'player must be "first" or "second", not {brief(player)}')
         players = ("strategy", "opponent") if player == "first" else ("opponent", "strategy")
-        line = line_in(self._solver, [self._solver.positions.one(position, "verify")], players)
+        line = line_in(
+            self._solver, Line([self._solver.positions.one(position, "verify")]), players
+        )
         return verify(self._solver, strategy, line, player == "first")
 
     @entry_point
@@ -354,6 +361,11 @@ class Game(Facade):
                 raise ValueError(f"limit is a number of heaps, so it cannot be {brief(limit)}")
         if self._solver.rule.options.misere:
             raise ValueError("period is that of the Grundy values, which a misère game lacks")
+        if self._solver.rule.options.scoring:
+            raise ValueError(
+                "period is that of the Grundy values, which a game with scoring=True lacks; look "
+                'for a pattern in the scores with guess(..., of="score")'
+            )
         with self._solver.job() as job:
             return self._solver.chooser.period(None if limit is None else int(limit), job)
 
@@ -433,6 +445,7 @@ def game(rule: Any = None, /, **options: Unpack[OptionArgs]) -> Any:
 
     A player with no move loses, and endless play is a draw. Before any yield the rule may return
     `WIN`, `LOSS` or `DRAW` for the player to move. It serves as a decorator, with options or not.
+    A `Move` gives a move a name, an extra turn or, with `scoring=True`, a score.
 
     >>> @wl.game(misere=True)
     ... def take(n):

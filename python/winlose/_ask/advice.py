@@ -26,6 +26,8 @@ _CALLS = {
         "n_positions is_p_position is_n_position"
     ),
     "outcome(...)": "result value evaluate minimax negamax is_draw draws outcomes",
+    "score(...)": "scores points margin difference payoff best_score",
+    "line(...).totals": "total totals",
     "grundy(...)": (
         "nimber nimbers sg g mex nim_value nim_values grundy_value grundy_values grundy_number "
         "sprague_grundy sg_value"

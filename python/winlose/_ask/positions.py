@@ -171,6 +171,7 @@ class Positions:
         return None
 
     def possible(self, position: Position, hint: str = "") -> Position:
+        self._rule.refuse_sum(position)
         if words := self.impossibility(position):
             raise ValueError(words + hint)
         return position

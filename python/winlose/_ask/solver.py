@@ -19,7 +19,7 @@ from winlose._rule.snapshot import Checks, Reads
 from .answers import Answers
 from .chooser import Chooser
 from .losing import losing_cells
-from .play import END, Player
+from .play import Player
 from .positions import Positions
 from .reach import reachable
 
@@ -149,8 +149,8 @@ class Solver:
 
     def best_move(self, position: Position, fastest: bool = False) -> Position | None:
         with self.player() as player:
-            move = player.best_move(position, fastest)
-        return None if move is END else move
+            move = player.best_move(position, fastest, named=False)
+        return None if move is None else move.position
 
 
 class Facade(Reads):

@@ -1,12 +1,14 @@
 """Questions about a position that may be a sum, put in terms of its parts."""
 
 from collections.abc import Iterator
+from typing import TypeVar
 
 from winlose import _core
 from winlose._core import Reason
 from winlose._methods.job import Job
 from winlose._methods.stops import Declined, TimedSum, error_for
 from winlose._model.errors import Undecided
+from winlose._model.move import Move
 from winlose._model.position import Position
 from winlose._model.question import GRUNDY, Question
 from winlose._model.sum import is_sum, moves_in_sum, parts_of
@@ -15,6 +17,7 @@ from winlose._model.text import brief
 from .chooser import Chooser
 from .whole_sums import ask_whole
 
+T = TypeVar("T")
 #: What it takes to remember a move, so as not to repeat it.
 _MOVE_BYTES = 150
 #: So many are not worth working out the budget for.
@@ -44,6 +47,7 @@ class Asker:
                 return self._chooser.ask(question, position, self.job)
             except TimedSum:
                 pass
+        self.rule.refuse_sum(position)
         if misere:
             raise error_for(Reason.MISERE, [position], self.job)
         if not question.follows_from_grundy:
@@ -56,9 +60,17 @@ class Asker:
             total ^= value
         return question.of_grundy(total)
 
-    def moves(self, position: Position, every: bool = False) -> Iterator[Position]:
+    def moves(self, position: Position) -> Iterator[Position]:
         """The next positions, within the limit on their number."""
-        moves = self.rule.every_move(position) if every else self.rule.moves(position)
+        return self._limited(self.rule.moves(position), position)
+
+    def full_moves(self, position: Position) -> Iterator[Move]:
+        return self._limited(self.rule.full_moves(position), position)
+
+    def every_move(self, position: Position) -> Iterator[Move]:
+        return self._limited(self.rule.every_move(position), position)
+
+    def _limited(self, moves: Iterator[T], position: Position) -> Iterator[T]:
         for number, move in enumerate(moves):
             if number >= _core.MAX_MOVES:
                 raise error_for(Reason.MOVES, [position], self.job)
@@ -69,6 +81,8 @@ class Asker:
 
     def known_winning_moves(self, position: Position, most: int | None) -> Iterator[Position]:
         """As `Method.moves_to` the value 0. Raises `Declined` if every move must be tried."""
+        if self.rule.options.scoring:
+            raise Declined("the game has scores")
         if not is_sum(position):
             return self._distinct(self._chooser.moves_to(position, 0, most, self.job))
         total = self.answer(GRUNDY, position)

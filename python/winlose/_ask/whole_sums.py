@@ -7,6 +7,7 @@ from typing import Any
 
 from winlose._methods.cpython import CPython
 from winlose._methods.job import Job
+from winlose._model.move import Move, retargeted
 from winlose._model.outcome import Outcome
 from winlose._model.position import Position
 from winlose._model.question import GRUNDY, OUTCOME, Question
@@ -51,14 +52,14 @@ def ask_whole(chooser: Chooser, question: Question, position: Position, job: Job
         parts = Counter(map(name, filter(has_move, parts_of(move))))
         return True, frozenset((others + parts).items())
 
-    def moves(has_parts: bool, held: Any) -> Generator[_State, None, Outcome | None]:
+    def moves(has_parts: bool, held: Any) -> Generator[_State | Move, None, Outcome | None]:
         if has_parts:
             parts = Counter(dict(held))
             for part in parts:
                 others = parts - Counter([part])
                 yield from (joined(others, move) for move in rule.moves(named(part)))
         elif has_move(named(held)):
-            yield from map(state, rule.moves(named(held)))
+            yield from (retargeted(state, move) for move in rule.full_moves(named(held)))
         else:
             return Outcome(chooser.ask(OUTCOME, named(held), job) or 0)
         return None

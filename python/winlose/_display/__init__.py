@@ -1,22 +1,18 @@
 """Pictures of games. `plot` and `tree` use matplotlib; `board` writes SVG and does not."""
 
-from collections.abc import Iterable
-
 from winlose._ask.solver import Solver
 from winlose._model.line import Line
-from winlose._model.position import Position
 
 
 def line_in(
-    solver: Solver,
-    positions: Iterable[Position],
-    players: tuple[str, str] = ("first player", "second player"),
+    solver: Solver, line: Line, players: tuple[str, str] = ("first player", "second player")
 ) -> Line:
-    """A line that a notebook shows as a strip. `players` make the odd and the even moves."""
+    """Makes a notebook show the line as a strip. The first of `players` starts."""
 
     def draw(line: Line) -> str:
         from .strip import strip
 
         return strip(solver, line, players)
 
-    return Line(positions, draw)
+    line._draw = draw
+    return line

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from winlose._ask.solver import Solver
+from winlose._model.move import Move
 from winlose._model.sum import Sum
 from winlose._model.text import brief
 
@@ -23,6 +24,25 @@ def label(position: object) -> str:
     if isinstance(position, tuple) and position:
         return shorten(", ".join(compact(value) for value in position[:_LONGEST]))
     return shorten(compact(position))
+
+
+def signed(score: int) -> str:
+    return f"{'+' if score > 0 else '−' if score else ''}{brief(abs(score))}"
+
+
+def move_name(move: Move, longest: int = _LONGEST) -> str:
+    return "" if move.name is None else shorten(" ".join(str(move.name).split()), longest)
+
+
+def effects(move: Move) -> str:
+    """Such as `+2, again`, and nothing for a plain move."""
+    return ", ".join([signed(move.score)] * bool(move.score) + ["again"] * move.again)
+
+
+def move_label(move: Move, longest: int = _LONGEST) -> str:
+    """All that a move says besides its position: `draw d (+2, again)`."""
+    name, more = move_name(move, longest), effects(move)
+    return f"{name} ({more})" if name and more else name or more
 
 
 def board_label(coordinates: tuple[object, ...]) -> str | None:

@@ -42,9 +42,16 @@ _KINDS: dict[int, Kind | None] = {
 _ZERO = style.LOSS._replace(words="0: mover loses")
 # Warm colours only, so that no number looks like a loss, a draw or a gap.
 _NUMBERS = colormaps["YlOrRd"]
+# Warm for the mover, as a win is. Zero is not white, which is an impossible cell.
+_SIGNED = colormaps["RdYlBu_r"]
 _PALEST, _DARKEST = 0.1, 0.9
 # Beside near-black losses, the scale stops before dark red.
 _DARKEST_BESIDE_LOSS = 0.63
+_SIGNS = {
+    1: (style.WINNING_MOVE, style.AHEAD.words),
+    0: ("#6b6b6b", style.LEVEL.words),
+    -1: (style.DRAW.colour, style.BEHIND.words),
+}
 _BELOW_LABEL = 38
 #: The letters that fit under a strip, in the names of its positions.
 _LETTERS = 80
@@ -66,9 +73,9 @@ def plot(solver: Solver, coords: Coordinates, of: Question, ax: Axes | None) -> 
     if ax is None:
         ax = style.new_axes(*_figure_size(scales, of))
     if len(scales) == 1 and of.quantity:
-        handles = _points(ax, scales[0], values[:, 0], cells[:, 0], kinds, of.quantity)
+        handles = _points(ax, scales[0], values[:, 0], cells[:, 0], kinds, of)
     else:
-        handles = _table(ax, scales, values, cells, kinds, of.quantity)
+        handles = _table(ax, scales, values, cells, kinds, of)
     for axis, scale in zip((ax.xaxis, ax.yaxis), scales, strict=False):
         axis.set_label_text(style.literal(scale.label))
         integer_ticks(axis, scale.centres)
@@ -125,9 +132,10 @@ def _table(
     values: NDArray[Any],
     cells: Cells,
     kinds: dict[int, Kind | None],
-    quantity: str | None,
+    of: Question,
 ) -> list[Artist]:
     """Draw the cells as a matrix, or as a strip. Returns the legend's entries."""
+    quantity = of.quantity
     x, y = scales[0].edges, scales[1].edges if len(scales) == 2 else np.array([0.0, 1.0])
     image = Raster(ax, values, cells, kinds, (x, y))
     image.set_clip_path(ax.patch)
@@ -150,7 +158,11 @@ def _table(
         ax.set_aspect("equal")
 
     if quantity and _NUMBER in kinds:
-        _colour_bar(ax, image, np.asarray(values)[cells == _NUMBER], quantity, _LOSS in kinds)
+        numbers = np.asarray(values)[cells == _NUMBER]
+        if of.is_signed:
+            _diverging_bar(ax, image, numbers, quantity)
+        else:
+            _colour_bar(ax, image, numbers, quantity, _LOSS in kinds)
     width, height = style.size_in_points(ax)
     cell = min(width / cells.shape[0], height / cells.shape[1])
     if cell >= 5:
@@ -188,6 +200,17 @@ def _colour_bar(
         integer_ticks(bar.ax.yaxis)
 
 
+def _diverging_bar(ax: Axes, image: Raster, numbers: NDArray[Any], quantity: str) -> None:
+    """Zero is in the middle, and a gain is as strong in colour as the same loss."""
+    least, greatest = int(numbers.min()), int(numbers.max())
+    reach = max(greatest, -least, 1)
+    image.set_cmap(ListedColormap(_SIGNED(np.linspace(0.05, 0.95, min(2 * reach + 1, 255)))))
+    image.set_norm(Normalize(-reach - 0.5, reach + 0.5))
+    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.04, 1)), label=quantity)
+    bar.outline.set_visible(False)
+    integer_ticks(bar.ax.yaxis)
+
+
 def _write_numbers(
     ax: Axes, image: Raster, scales: list[Scale], values: NDArray[Any], cells: Cells, room: float
 ) -> None:
@@ -221,14 +244,20 @@ def _points(
     values: NDArray[Any],
     cells: Cells,
     kinds: dict[int, Kind | None],
-    quantity: str,
+    of: Question,
 ) -> list[Artist]:
     """Draw numbers against one axis. Returns the legend's entries."""
+    quantity = of.quantity or ""
+    if of.is_signed:
+        ax.axhline(0, color=style.EDGE, lw=0.8, zorder=0.5)
     size = float(np.clip(60 / len(cells) ** 0.5, 1.5, 6))
     handles: list[Artist] = []
     for code, kind in kinds.items():
         x, y = scale.centres[cells == code], np.asarray(values)[cells == code]
         look: dict[str, Any] = {"marker": "o", "ms": size, "mew": 0, "ls": "none"}
+        if kind is None and of.is_signed:
+            handles += _signed_points(ax, x, y, look, has_stems=len(cells) <= 200)
+            continue
         if kind is None:
             look |= {"color": style.WINNING_MOVE, "label": quantity}
             if len(cells) <= 200:
@@ -250,6 +279,19 @@ def _points(
     ax.set_ylabel(quantity)
     ax.spines[["top", "right"]].set_visible(False)
     integer_ticks(ax.yaxis)
+    return handles
+
+
+def _signed_points(
+    ax: Axes, x: NDArray[Any], y: NDArray[Any], look: dict[str, Any], has_stems: bool
+) -> list[Artist]:
+    handles: list[Artist] = []
+    for sign, (colour, words) in _SIGNS.items():
+        if (own := np.sign(y) == sign).any():
+            if has_stems:
+                ax.vlines(x[own], 0, y[own], color=colour, lw=1, alpha=0.45)
+            marks = look | {"color": colour, "label": words, "rasterized": len(x) > 10_000}
+            handles += ax.plot(x[own], y[own], **marks)
     return handles
 
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from html import escape
 
 from winlose._ask.solver import Solver
+from winlose._model.line import Line, movers
 from winlose._model.markup import FAINT, block, tag
 from winlose._model.position import Position
-from winlose._model.text import count
+from winlose._model.text import brief, count
 
 from .board import sealed, size_of
-from .labels import label
+from .labels import label, move_label
 from .svg import data_url
 
 _MOST, _HEAD, _TAIL = 12, 7, 3
@@ -21,9 +21,11 @@ _ROW = "display:flex;align-items:center"
 _ARROW = tag("div", "→", f"padding:0 8px;{FAINT}")
 
 
-def strip(solver: Solver, line: Sequence[Position], players: tuple[str, str]) -> str:
-    """`players` names those who make the odd and the even moves."""
-    length = len(line)
+def strip(solver: Solver, line: Line, players: tuple[str, str]) -> str:
+    """The first of `players` starts."""
+    length, who = len(line), list(movers(line.moves))
+    # It is a list, which its owner may have changed.
+    is_whole = len(who) == length
     shown = range(length) if length <= _MOST else [*range(_HEAD), *range(length - _TAIL, length)]
     pictures = [_picture(solver, line[ply]) for ply in shown]
     # One scale for all, so that what shrinks in the game is seen to shrink.
@@ -32,12 +34,19 @@ def strip(solver: Solver, line: Sequence[Position], players: tuple[str, str]) ->
     )
     steps = []
     for ply, picture in zip(shown, pictures, strict=True):
-        caption = f"{ply:,}. {players[(ply - 1) % 2]}" if ply else "start"
+        caption = f"{ply:,}." if ply else "start"
+        if ply and is_whole:
+            said = move_label(line.moves[ply - 1])
+            caption += f" {players[who[ply - 1]]}{': ' * bool(said)}{said}"
         steps.append(_step(caption, label(line[ply]), picture, scale))
     if hidden := length - len(steps):
         steps.insert(_HEAD, tag("div", f"… {count(hidden, 'more move')} …", FAINT))
     cells = (tag("div", _ARROW * (i > 0) + s, f"{_ROW};margin:4px 0") for i, s in enumerate(steps))
-    return block("".join(cells), f"{_ROW};flex-wrap:wrap")
+    body = "".join(cells)
+    if solver.rule.options.scoring and is_whole:
+        totals = ", ".join(f"{p} {brief(n)}" for p, n in zip(players, line.totals, strict=True))
+        body += tag("div", escape(f"Totals: {totals}."), "flex-basis:100%")
+    return block(body, f"{_ROW};flex-wrap:wrap")
 
 
 def _picture(solver: Solver, position: Position) -> tuple[str, float, float] | None:

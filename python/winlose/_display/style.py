@@ -26,6 +26,10 @@ DRAW = Kind("draw", "#2f83c4", ink="white")
 NO_WIN = Kind("loses or draws", "#6b6b6b", ink="white")
 IMPOSSIBLE = Kind("impossible", "#ffffff")
 UNDECIDED = Kind("undecided", "#e2e2e2", hatch="////")
+# By the sign of a score, in the hues of its scale.
+AHEAD = WIN._replace(words="mover gains more")
+LEVEL = Kind("both gain the same", "#f3efb8")
+BEHIND = Kind("mover gains less", "#a3cde3")
 
 EDGE = "#9a9a9a"
 WINNING_MOVE = "#c8401a"

@@ -83,9 +83,10 @@ def _questions(solver: Solver) -> list[str]:
     signature = solver.positions.signature
     names = list(signature.names[: max(signature.required, 1)])
     at = ", ".join(names + [f"*{signature.rest}"] * (signature.rest is not None))
-    questions = [f".{question}({at})" for question in ("wins", "best_move", "line", "play")]
+    asked, of = ("score", ', of="score"') if solver.rule.options.scoring else ("wins", "")
+    questions = [f".{question}({at})" for question in (asked, "best_move", "line", "play")]
     axes = len(names) + 2 * (signature.rest is not None)
     if axes <= 2 and not (solver.positions.takes_tuple or solver.positions.has_key):
         ranges = ", ".join(["range(1, 40)"] * axes)
-        questions += [f".plot({ranges})", f".guess({ranges})"]
+        questions += [f".plot({ranges}{of})", f".guess({ranges}{of})"]
     return [*questions, ".explain()"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from numbers import Integral
 from typing import Any
 
@@ -15,6 +16,7 @@ from matplotlib.patches import FancyBboxPatch, Patch
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
+from winlose._ask.play import after
 from winlose._ask.solver import Solver
 from winlose._model.outcome import Outcome
 from winlose._model.place import warn
@@ -23,7 +25,7 @@ from winlose._model.sum import Sum
 from winlose._model.text import brief
 
 from . import style
-from .labels import board_label, game_name, label
+from .labels import board_label, game_name, label, move_label, signed
 from .layout import Layout, Pair, lay_out
 from .unfold import Node, unfold
 
@@ -39,20 +41,28 @@ _KINDS = {
     Outcome.DRAW: style.DRAW,
     None: style.UNDECIDED._replace(hatch=None),
 }
+_SCORED = _KINDS | {Outcome.WIN: style.AHEAD, Outcome.LOSS: style.BEHIND, Outcome.DRAW: style.LEVEL}
+#: The tab on top of a node, which tells of the move that leads there: its height, colour and font.
+_TAB, _TAB_COLOUR, _TAB_SCALE = 14, "#ececec", 0.85
+_LONGEST_NAME = 24
 # Colours and widths. The last lie on top.
 _MOVES = {
     "other move": (style.EDGE, 0.9),
     "drawing move": (style.DRAW.colour, 1.4),
     "winning move": (style.WINNING_MOVE, 2.2),
+    "best move": (style.WINNING_MOVE, 2.2),
 }
+_AGAIN = 0, (2, 1)
 _REPEATED: dict[str, Any] = {"fill": False, "ec": style.WIN.ink, "lw": 0.8, "ls": (0, (3, 2))}
 
 
 class _Label(Text):
     """Text that keeps to the size of its box when the axes are resized or zoomed."""
 
+    points = float(_FONT)
+
     def draw(self, renderer: RendererBase) -> None:
-        (left, _), (right, _) = self.get_transform().transform([(0, 0), (_FONT, 0)])
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (self.points, 0)])
         self.get_fontproperties().set_size(max(1, (right - left) / renderer.points_to_pixels(1)))
         super().draw(renderer)
 
@@ -69,14 +79,16 @@ def tree(
     nodes = unfold(solver, position, depth, winning_only)
     boards = {node: _board_label(solver, node.position) for node in nodes}
     font = FontProperties(family=["monospace"] if any(boards.values()) else None, size=_FONT)
-    labels = {node: _marked(boards[node] or label(node.position), node.cut) for node in nodes}
-    sizes = {node: _box_size(words, font) for node, words in labels.items()}
+    labels = {node: _marked(boards[node] or label(node.position), node) for node in nodes}
+    sizes = {node: _node_size(node, words, font) for node, words in labels.items()}
     layout = _best_layout(nodes, sizes, _PAGE if ax is None else style.size_in_points(ax))
     width, height = layout.width + 2 * _MARGIN, layout.height + 2 * _MARGIN
     if ax is None:
         ax = style.new_axes(max(width + 10, 400) / 72, (height + 80) / 72)
 
-    handles = _draw_nodes(ax, layout, labels, sizes, font) + _draw_moves(ax, layout, sizes)
+    is_scoring = solver.rule.options.scoring
+    handles = _draw_nodes(ax, layout, labels, sizes, font, _SCORED if is_scoring else _KINDS)
+    handles += _draw_moves(ax, layout, sizes, is_scoring)
     style.legend(ax, handles, drop=4)
     # A unit is a point, or less where the tree would not fit: it never grows to fill the axes.
     room = style.size_in_points(ax)
@@ -102,10 +114,17 @@ def _board_label(solver: Solver, position: Position) -> str | None:
     return board_label(solver.rule.signature.coordinates(position))
 
 
-def _marked(words: str, cut: bool) -> str:
-    if not cut:
-        return words
-    return words + ("\n…" if "\n" in words else "  …")
+def _marked(words: str, node: Node) -> str:
+    if node.cut:
+        words += "\n…" if "\n" in words else "  …"
+    return words if node.score is None else f"{words}\nscore {signed(node.score)}"
+
+
+def _node_size(node: Node, words: str, font: FontProperties) -> Pair:
+    width, height = _box_size(words, font)
+    if tab := move_label(node.move, _LONGEST_NAME):
+        return max(width, _TAB_SCALE * _box_size(tab, font)[0] + 2), height + _TAB
+    return width, height
 
 
 def _box_size(words: str, font: FontProperties) -> Pair:
@@ -124,23 +143,35 @@ def _best_layout(nodes: list[Node], sizes: dict[Node, Pair], room: Pair) -> Layo
 
 
 def _draw_nodes(
-    ax: Axes, layout: Layout, labels: dict[Node, str], sizes: dict[Node, Pair], font: FontProperties
+    ax: Axes,
+    layout: Layout,
+    labels: dict[Node, str],
+    sizes: dict[Node, Pair],
+    font: FontProperties,
+    kinds: dict[Outcome | None, style.Kind],
 ) -> list[Artist]:
     """Returns the legend's entries."""
-    for node, (x, y) in layout.centres.items():
-        kind, (width, height) = _KINDS[node.outcome], sizes[node]
-        box = (x - width / 2, y - height / 2), width, height
-        ax.add_artist(FancyBboxPatch(*box, "round,pad=0,rounding_size=5", fc=kind.colour, lw=0))
-        if node.repeated:
-            ax.add_artist(FancyBboxPatch(*box, "round,pad=2,rounding_size=7", **_REPEATED))
-        text = _Label(
-            x, y, labels[node], color=kind.ink, fontproperties=font, parse_math=False, usetex=False
-        )
-        middle = "center" if height > _HEIGHT else "center_baseline"
+
+    def write(x: float, y: float, words: str, ink: str) -> _Label:
+        text = _Label(x, y, words, color=ink, fontproperties=font, parse_math=False, usetex=False)
+        middle = "center" if "\n" in words else "center_baseline"
         text.set(ha="center", va=middle, clip_on=True, in_layout=False)
         ax.add_artist(text)
+        return text
+
+    for node, (x, y) in layout.centres.items():
+        kind, (width, height) = kinds[node.outcome], sizes[node]
+        box = (x - width / 2, y - height / 2), width, height
+        if node.repeated:
+            ax.add_artist(FancyBboxPatch(*box, "round,pad=2,rounding_size=7", **_REPEATED))
+        if tab := move_label(node.move, _LONGEST_NAME):
+            ax.add_artist(FancyBboxPatch(*box, "round,pad=0,rounding_size=5", fc=_TAB_COLOUR, lw=0))
+            write(x, y - (height - _TAB) / 2, tab, style.WIN.ink).points = _TAB_SCALE * _FONT
+            box, y = ((x - width / 2, y - height / 2 + _TAB), width, height - _TAB), y + _TAB / 2
+        ax.add_artist(FancyBboxPatch(*box, "round,pad=0,rounding_size=5", fc=kind.colour, lw=0))
+        write(x, y, labels[node], kind.ink)
     outcomes = {node.outcome for node in labels}
-    handles = [style.swatch(ax, kind) for outcome, kind in _KINDS.items() if outcome in outcomes]
+    handles = [style.swatch(ax, kind) for outcome, kind in kinds.items() if outcome in outcomes]
     if any(node.repeated for node in labels):
         handles.append(Patch(label="shown elsewhere", **_REPEATED))
     if any(node.cut for node in labels):
@@ -150,7 +181,9 @@ def _draw_nodes(
     return handles
 
 
-def _draw_moves(ax: Axes, layout: Layout, sizes: dict[Node, Pair]) -> list[Artist]:
+def _draw_moves(
+    ax: Axes, layout: Layout, sizes: dict[Node, Pair], is_scoring: bool
+) -> list[Artist]:
     """Returns the legend's entries."""
 
     def port(node: Node, side: int) -> Pair:
@@ -161,23 +194,34 @@ def _draw_moves(ax: Axes, layout: Layout, sizes: dict[Node, Pair]) -> list[Artis
     clear: dict[int, float] = {}
     for node in layout.centres:
         clear[node.depth] = max(clear.get(node.depth, 0), port(node, 1)[0])
-    lines: dict[str, list[list[Pair]]] = {words: [] for words in _MOVES}
+    lines: dict[tuple[str, bool], list[list[Pair]]] = defaultdict(list)
     for node in layout.centres:
         start = port(node, 1)
         bend = [(clear[node.depth], start[1])] if layout.sideways else []
         for child in node.children:
-            lines[_verdict(node, child)].append([start, *bend, port(child, -1)])
+            words = _scored_verdict(node, child) if is_scoring else _verdict(node, child)
+            lines[words, child.move.again].append([start, *bend, port(child, -1)])
     handles: list[Artist] = []
     for words, (colour, width) in _MOVES.items():
-        if lines[words]:
-            moves = LineCollection(lines[words], color=colour, lw=width, label=words, zorder=0.5)
+        look: dict[str, Any] = {"color": colour, "lw": width, "zorder": 0.5}
+        if again := lines.get((words, True)):
+            ax.add_collection(LineCollection(again, linestyle=_AGAIN, **look), autolim=False)
+        if again or (words, False) in lines:
+            moves = LineCollection(lines[words, False], label=words, **look)
             handles.insert(0, ax.add_collection(moves, autolim=False))
+    if any(again for _, again in lines):
+        handles.append(Line2D([], [], ls=_AGAIN, color=style.WIN.ink, label="moves again"))
     return handles
 
 
 def _verdict(node: Node, child: Node) -> str:
-    if child.outcome == Outcome.LOSS:
+    if child.outcome == (Outcome.WIN if child.move.again else Outcome.LOSS):
         return "winning move"
     if node.outcome == child.outcome == Outcome.DRAW:
         return "drawing move"
     return "other move"
+
+
+def _scored_verdict(node: Node, child: Node) -> str:
+    is_best = child.score is not None and after(child.move, child.score) == node.score
+    return "best move" if is_best else "other move"

@@ -55,8 +55,8 @@ class _Magics:
                 if k <= n:
                     yield n - k
 
-        The cell is the body of the rule, in which wl, WIN, LOSS, DRAW and Sum need no import.
-        Options of `winlose.game` may follow the coordinates.
+        The cell is the body of the rule, in which wl, WIN, LOSS, DRAW, Sum and Move need no
+        import. Options of `winlose.game` may follow the coordinates.
         """
         try:
             with _usage_errors():
@@ -73,11 +73,11 @@ class _Magics:
             %solve euclid 1..40 1..40
             %solve octal("0.77") 0..10^3 of=grundy
 
-        A range includes both its ends.
+        A range includes both its ends. A game with scoring=True is asked for its score.
         """
         with _usage_errors():
             game, coords, keywords = read_question("%solve", line, self._shell.user_ns)
-            of = keywords.pop("of", "wins")
+            of = keywords.pop("of", None)
             if keywords:
                 raise UsageError(f"%solve takes of=, but not {min(keywords)}=; give values alone")
             answer = solve(self._shell, game, coords, of)

@@ -10,6 +10,7 @@ from IPython.core.error import UsageError
 
 from winlose import games
 from winlose._game import Game
+from winlose._model.move import Move
 from winlose._model.outcome import DRAW, LOSS, WIN
 from winlose._model.sum import Sum
 
@@ -24,7 +25,7 @@ _IPYTHONS_OWN = {"In", "Out", "exit", "quit", "open", "get_ipython"}
 
 def provided(notebook: Namespace) -> Namespace:
     """What needs no import. The notebook's own variables come first."""
-    names = {"wl": _PACKAGE, "WIN": WIN, "LOSS": LOSS, "DRAW": DRAW, "Sum": Sum}
+    names = {"wl": _PACKAGE, "WIN": WIN, "LOSS": LOSS, "DRAW": DRAW, "Sum": Sum, "Move": Move}
     return {name: value for name, value in names.items() if name not in notebook}
 
 

@@ -11,7 +11,7 @@ from winlose._ask.solver import solver_of
 from winlose._game import Game
 from winlose._model.deadline import Deadline
 from winlose._model.errors import LimitError
-from winlose._model.question import OUTCOME, WINS
+from winlose._model.question import OUTCOME, SCORE, WINS
 
 from .output import picture, say, show
 
@@ -30,17 +30,18 @@ def preview(shell: Any, game: Game) -> None:
     except Exception as error:
         print(f"{game.name} is defined, but has no picture. {_excuse(game, error)}")
         return
+    is_scoring = solver_of(game).rule.options.scoring
     with contextlib.redirect_stdout(io.StringIO()):
-        bundle = picture(shell, solver_of(trial), coords, WINS)
+        bundle = picture(shell, solver_of(trial), coords, SCORE if is_scoring else WINS)
     show(*bundle)
     law = None
     with contextlib.suppress(Exception), _briefly(3 * _SECONDS):
         # A law of `wins` would call a draw a loss.
-        law = trial.guess(*coords, of="outcome", timeout=1.5 * _SECONDS)
+        law = trial.guess(*coords, of="score" if is_scoring else "outcome", timeout=1.5 * _SECONDS)
     if law is None:
         say(f"No law came quickly; try {game.name}.guess(...).")
     else:
-        key = "" if law._answers else " Here 1 is a win, 0 a draw and −1 a loss."
+        key = "" if law._answers or is_scoring else " Here 1 is a win, 0 a draw and −1 a loss."
         say(law._sentence() + key)
 
 
@@ -71,7 +72,9 @@ def _largest_table(game: Game, low: int) -> tuple[object, ...]:
         coords = (range(low, side + 1),) * axes + (1,) * (number - axes)
         try:
             with _briefly(_SECONDS):
-                solver_of(game).table(OUTCOME, coords)
+                solver_of(game).table(
+                    SCORE if solver_of(game).rule.options.scoring else OUTCOME, coords
+                )
         except (TimeoutError, LimitError):
             if solved:
                 break

@@ -5,14 +5,17 @@ from typing import Any
 
 from winlose._ask.solver import solver_of
 from winlose._display import line_in
+from winlose._display.labels import move_name
 from winlose._game import Game
 from winlose._model import markup
 from winlose._model.cells import is_axis
 from winlose._model.deadline import Deadline
 from winlose._model.each import Each
 from winlose._model.errors import LimitError, Undecided
+from winlose._model.line import Line, extend
+from winlose._model.move import Move
 from winlose._model.outcome import DRAW, LOSS, WIN
-from winlose._model.question import WINS, Question, question_named
+from winlose._model.question import SCORE, WINS, Question, question_named
 from winlose._model.text import brief, line_of_play
 
 from .output import abridge, picture, show
@@ -24,16 +27,16 @@ _RESULTS = {
     LOSS: "the player to move loses",
     DRAW: "best play draws",
 }
-_HOW = {WIN: ", by moving to {}", LOSS: ", whatever they do", DRAW: ", by moving to {}"}
 
 
-def solve(shell: Any, game: Game, coords: tuple[object, ...], of: str) -> Any:
-    question = question_named(of)
+def solve(shell: Any, game: Game, coords: tuple[object, ...], of: str | None) -> Any:
+    usual = SCORE if solver_of(game).rule.options.scoring else WINS
+    question = usual if of is None else question_named(of)
     seen = solver_of(game).positions.as_axes_see(coords)
     if any(is_axis(value) or isinstance(value, Each) for value in seen):
         return _table(shell, game, coords, question)
-    if question is not WINS:
-        return getattr(game, of)(*coords)
+    if question is not usual or (usual is SCORE and of):
+        return getattr(game, question.name)(*coords)
     _position(game, coords)
     return None
 
@@ -50,24 +53,40 @@ def _table(shell: Any, game: Game, coords: tuple[object, ...], of: Question) -> 
 
 
 def _position(game: Game, coords: tuple[object, ...]) -> None:
-    position = solver_of(game).positions.one(coords, "%solve")
-    outcome = game.outcome(*coords)
-    how, line = "", line_in(solver_of(game), [position])
+    solver = solver_of(game)
+    position, is_scoring = solver.positions.one(coords, "%solve"), solver.rule.options.scoring
+    value = game.score(*coords) if is_scoring else game.outcome(*coords)
+    how, line = "", line_in(solver, Line([position]))
     # Who wins may be known at once where the moves are out of reach.
-    with contextlib.suppress(LimitError, Undecided):
-        move = game.best_move(*coords)
-        if next(game.moves(*coords), line) is line:
+    with contextlib.suppress(LimitError, Undecided), solver.player() as player:
+        if (move := player.best_move(position, named=True)) is None:
             how = ": the game is over"
         else:
-            how = _HOW[outcome].format(brief(move))
-            line.append(move)
-    heading = "It may begin:"
+            how = ", whatever they do" if value is LOSS else _by(move, value >= 0)
+            extend(line, move)
+    heading, totals = "It may begin:", ""
     deadline = Deadline(_SECONDS_FOR_LINE)
     with contextlib.suppress(LimitError, Undecided, TimeoutError), deadline.enforced():
-        line, heading = line_in(solver_of(game), game.line(*coords)), "A well-played game:"
-    text = f"At {brief(position)} {_RESULTS[outcome]}{how}."
+        line, heading = game.line(*coords), "A well-played game:"
+        if is_scoring:
+            totals = "\nThe first player collects {} and the second {}."
+    text = f"At {brief(position)} {_margin(value) if is_scoring else _RESULTS[value]}{how}."
     html = markup.words(text, "font-weight:bold")
     if len(line) > 1:
-        text += f"\n{heading} {line_of_play(line)}"
+        text += f"\n{heading} {line_of_play(line)}{totals.format(*map(brief, line.totals))}"
         html += markup.words(heading, markup.FAINT) + (line._repr_html_() or "")
     show({"text/plain": text, "text/html": markup.block(html)})
+
+
+def _margin(score: int) -> str:
+    return (
+        f"{_RESULTS[WIN if score > 0 else LOSS]} by {brief(abs(score))}"
+        if score
+        else _RESULTS[DRAW]
+    )
+
+
+def _by(move: Move, is_good: bool) -> str:
+    name = f" ({move_name(move)})" if move.name is not None else ""
+    how = "by" if is_good else "at best, by"
+    return f"{',' * is_good} {how} moving to {brief(move.position)}{name}{' and moving again' * move.again}"

@@ -23,6 +23,9 @@ Coordinates: TypeAlias = tuple[Hashable, ...]
 
 #: Ends the advice for a list or an array that was meant as a coordinate.
 OR_A_KEY = "give the game a key, such as key={}, and it may stay as it is"
+_PLAIN = frozenset({int, str, bool, type(None)})
+#: A tuple with more items is checked all at once, and measured by a sample.
+_LONG = 32
 
 
 class BadValue(Exception):
@@ -44,6 +47,8 @@ def plain(
     if isinstance(value, tuple | frozenset):
         if depth > MAX_NESTING:
             raise LimitError(f"a position nests over the limit of {MAX_NESTING} deep; flatten it")
+        if len(value) > _LONG and _PLAIN.issuperset(map(type, value)):
+            return value
         items = [plain(item, depth + 1, has_key=has_key, is_key=is_key) for item in value]
         if all(new is old for new, old in zip(items, value, strict=True)):
             return value
@@ -112,6 +117,12 @@ def footprint(value: object, depth: int = 0, may_open: bool = True) -> int:
         return 0
     if isinstance(value, np.ndarray):
         return 160 + value.nbytes
+    if type(value) is tuple and len(value) > 4 * _LONG:
+        # The ends are taken whole, as that is where one item is likely to differ from the rest.
+        sample = value[1 : -1 : len(value) // _LONG | 1]
+        each = sum([footprint(item, depth, may_open) for item in sample]) / len(sample)
+        ends = footprint(value[0], depth, may_open) + footprint(value[-1], depth, may_open)
+        return sys.getsizeof(value) + int(each * (len(value) - 2)) + ends
     inside: Iterable[object] = ()
     if isinstance(value, tuple | frozenset | Sum):
         inside = value

@@ -30,6 +30,8 @@ class Question:
     quantity: str | None = None
     #: The one number that a figure shows as an outcome.
     special: tuple[int, Outcome] | None = None
+    #: A figure's scale diverges about zero.
+    is_signed: bool = False
     #: What a claim about it returns, in words and as a test.
     claim_returns: str = "a number"
     is_claim: Callable[[object], bool] = lambda said: isinstance(said, numbers.Real | _TRUTH)
@@ -74,7 +76,7 @@ GRUNDY = Question(
     "grundy", "the Grundy value", needs_normal_play=True, quantity="Grundy value", special=(0, LOSS)
 )
 REMOTENESS = Question("remoteness", "the remoteness", quantity="remoteness", special=(-1, DRAW))
-SCORE = Question("score", "the score", quantity="score")
+SCORE = Question("score", "the score", quantity="score", is_signed=True)
 
 #: For best play: the worst and the best outcome that the bound allows, two bits each.
 BOUNDS = Question("bounds", "the outcome", loss_and_win=(0b0000, 0b1010))

@@ -4,6 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, TypeGuard, final
 
+_MEND = "keep all the parts in one position, such as a sorted tuple"
+NO_SCORES_IN_SUMS = f"a game with scoring=True has no sums, as scores do not add up; {_MEND}"
+NO_TURNS_IN_SUMS = f"a sum is solved by Grundy values, which allow no again=True; {_MEND}"
+
 
 @final
 class Sum:

@@ -32,6 +32,7 @@ def _many(block: Any) -> Any:
 def lazy_answer(game: Facade, question: Question, given: Sequence[object], masked: bool) -> Any:
     dask, da = sys.modules["dask"], sys.modules["dask.array"]
     solver = solver_of(game)
+    solver.rule.require(question)
     checked = solver.positions.cells([_stand_in(v) if is_lazy([v]) else v for v in given]).values
     if solver.rule.options.start is None:
         solver.positions.of_cell(tuple(0 if isinstance(v, np.ndarray) else v for v in checked))

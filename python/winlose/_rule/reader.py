@@ -20,7 +20,7 @@ from winlose._model.move import Move, retargeted, target
 from winlose._model.outcome import Outcome
 from winlose._model.place import describe_line, is_ours
 from winlose._model.position import BadValue, Position, plain
-from winlose._model.sum import Sum, is_sum, map_parts, parts_of
+from winlose._model.sum import NO_SCORES_IN_SUMS, NO_TURNS_IN_SUMS, Sum, is_sum, map_parts, parts_of
 from winlose._model.text import brief, count, line_of_play
 
 from .keys import Keys
@@ -32,8 +32,9 @@ from .watch import Disturbed, Watch
 
 #: Gives equal values for positions that count as one.
 Name = Callable[[Position], Hashable]
+#: What tells apart the moves to one position. All are false for a plain move.
+Details = Callable[[Any], tuple[Hashable, ...]]
 
-NO_SUMS = "a game with scoring=True has no sums, as the scores of its parts do not add up"
 _INTEGERS = (
     "a score is an integer; write // in place of /, and multiply all scores by a common "
     "denominator if they are fractions"
@@ -150,17 +151,28 @@ class Reader:
         if self.keys and not self.keys.hold_objects:
             self._watch.release()
 
-    def moves(self, position: Position, name: Name | None) -> Iterator[tuple[Hashable, Position]]:
-        """The possible next positions, each after its name, without repeats of a name."""
+    def moves(
+        self, position: Position, name: Name | None, details: Details | None = None
+    ) -> Iterator[tuple[Hashable, Any]]:
+        """The possible next positions, each after its name, without repeats of a name.
+
+        With `details` a `Move` stays one, and is a repeat only if those are the same too.
+        """
         if is_mutable(position):
             rehearse(self._start, position, self._watch)
         seen: set[Position] = set()
         skipped, iterator = 0, None
         for iterator, yielded in self._yields(position):
-            move = target(self._checked(position, iterator, yielded))
-            parts = parts_of(move)
-            is_valid = not self.valid or all(self.passes("valid", part) for part in parts)
-            if not is_valid or (known := name(move) if name else move) in seen:
+            move = self._checked(position, iterator, yielded)
+            known = to = target(move)
+            is_valid = not self.valid or all(self.passes("valid", part) for part in parts_of(to))
+            if is_valid and name:
+                known = name(to)
+            if details is None:
+                move = to
+            elif move is not to and any(told := details(move)):
+                known = Move, known, told
+            if not is_valid or known in seen:
                 skipped += 1
                 if skipped == _core.MAX_MOVES:
                     break
@@ -312,13 +324,8 @@ class Reader:
 
     def _fault_of_sum(self, yielded: object) -> str:
         if self.scoring:
-            return f"{NO_SUMS}; keep the parts in one position, such as a sorted tuple"
-        if type(yielded) is Move and yielded.again:
-            return (
-                "a Sum has no extra turns, as it is solved by Grundy values; keep the parts in "
-                "one position, such as a sorted tuple"
-            )
-        return ""
+            return NO_SCORES_IN_SUMS
+        return NO_TURNS_IN_SUMS if type(yielded) is Move and yielded.again else ""
 
     def _fault_of_fields(self, move: Move) -> str:
         if not _is_integer(move.score):

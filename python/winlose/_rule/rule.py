@@ -6,9 +6,18 @@ import inspect
 import warnings
 from collections.abc import Hashable, Iterator
 
+from winlose._model.move import Move
 from winlose._model.position import Position
 from winlose._model.question import GRUNDY, REMOTENESS, SCORE, Question
-from winlose._model.sum import is_sum, map_parts, moves_in_sum, parts_of
+from winlose._model.sum import (
+    NO_SCORES_IN_SUMS,
+    NO_TURNS_IN_SUMS,
+    Sum,
+    is_sum,
+    map_parts,
+    moves_in_sum,
+    parts_of,
+)
 from winlose._model.text import brief
 
 from .bytecode import never_gives_moves
@@ -17,7 +26,7 @@ from .domain import CoreNumbers, Domain, Heaps
 from .exact import exact
 from .objects import is_mutable
 from .options import Function, Options, is_function
-from .reader import Name, Reader
+from .reader import Details, Name, Reader
 from .signature import Signature, name_of, require_function
 from .watch import Watch
 
@@ -68,6 +77,10 @@ class Rule:
                 f"{question.noun} is not defined in a game with scoring=True; ask for its score"
             )
 
+    def refuse_sum(self, position: Position) -> None:
+        if self.options.scoring and is_sum(position):
+            raise ValueError(f"{brief(position)} is no position, since {NO_SCORES_IN_SUMS}")
+
     def fault(self, position: Position) -> str | None:
         """Why a position, which is no sum, is impossible."""
         if fault := self.domain.fault(position):
@@ -83,9 +96,34 @@ class Rule:
         """The possible next positions in the rule's order, without repeats."""
         return self._moves(position, self.key_of)
 
-    def every_move(self, position: Position) -> Iterator[Position]:
-        """With those that differ though their keys are equal: a player may choose any."""
-        return self._moves(position, self.exactly if self.key_of else None)
+    def full_moves(self, position: Position) -> Iterator[Move]:
+        """As `moves`, with a position once for each score and turn with which it is reached."""
+        return self._full_moves(position, self.key_of, _effects)
+
+    def every_move(self, position: Position) -> Iterator[Move]:
+        """With those that differ only in name, or though their keys are equal: all are choices."""
+        return self._full_moves(position, self.exactly if self.key_of else None, _looks)
+
+    def _full_moves(self, position: Position, name: Name | None, told: Details) -> Iterator[Move]:
+        if self.declared.recipe:
+            return map(Move, self._moves(position, name))
+        if is_sum(position):
+            return self._full_moves_in_sum(position, name, told)
+        moves = self.reader.moves(position, name, told)
+        return (move if type(move) is Move else Move(move) for _, move in moves)
+
+    def _full_moves_in_sum(self, position: Sum, name: Name | None, told: Details) -> Iterator[Move]:
+        called = None
+
+        def moves_in(part: Position) -> Iterator[Position]:
+            nonlocal called
+            for move in self._full_moves(part, name, told):
+                if move.again:
+                    raise ValueError(f"{brief(part)} has {brief(move)}, but {NO_TURNS_IN_SUMS}")
+                called = move.name
+                yield move.position
+
+        return (Move(to, name=called) for to in moves_in_sum(moves_in, position, name))
 
     def _moves(self, position: Position, name: Name | None) -> Iterator[Position]:
         if is_sum(position):
@@ -117,6 +155,14 @@ class Rule:
         """Whether the move is legal, if that is known without reading the moves."""
         is_known = not self.options.valid and not is_sum(position)
         return self.declared.allows(position, move) if self.declared.allows and is_known else None
+
+
+def _effects(move: Move) -> tuple[int, bool]:
+    return move.score, move.again
+
+
+def _looks(move: Move) -> tuple[int, bool, str]:
+    return move.score, move.again, "" if move.name is None else str(move.name)
 
 
 def _plain(function: Function) -> Function:

@@ -64,7 +64,7 @@ class Chocolate(Scene[tuple[int, int, int, int]]):
 
     def read(self, text: str) -> Bar:
         position = self.match.position
-        if self.match.moves.read == [(0, 0, 0, 0)]:
+        if [move.position for move in self.match.moves.read[:2]] == [(0, 0, 0, 0)]:
             return (0, 0, 0, 0)
         words = re.fullmatch(r"([a-z]*)\s*(.*)", text.lower(), re.DOTALL)
         assert words

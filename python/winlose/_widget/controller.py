@@ -11,18 +11,22 @@ from winlose._ask.solver import Solver
 from winlose._display.builtin import BuiltinBoard
 from winlose._display.labels import game_name, label
 from winlose._model.deadline import Deadline
+from winlose._model.move import Move
 from winlose._model.position import Position
 from winlose._model.sum import Sum
+from winlose._model.text import brief
 
 from .chocolate import Chocolate
 from .euclid import Euclid
 from .match import SECONDS_TO_READ, Match, index_of
-from .opponent import Advice, explain
+from .opponent import Advice, explain, mark_of
 from .peas import Peas
 from .scene import Scene
 from .typed import Refused
 
 PAGE = 200
+#: The most moves that the story tells of.
+_TOLD = 8
 _SCENES: dict[str, type[Scene[Any]]] = {"euclid": Euclid, "peas": Peas, "chocolate": Chocolate}
 _HINTS = {
     "wins": "this move wins",
@@ -54,11 +58,11 @@ class Controller:
                 case {"do": "move", "index": int(i)} if may_move and 0 <= i < len(self._offered):
                     self._play(self._offered[i])
                 case {"do": "type", "text": str(text)} if may_move:
-                    self._play(self._scene.read(text.strip()))
+                    self._play(self._scene.typed_move(text.strip()))
                 case {"do": "reply"} if fresh and not match.users_turn:
                     advice = match.advice()
                     self._play(advice.move)
-                    if advice.doubt and advice.mark != "wins":
+                    if self._is_guess(advice):
                         self._doubt = f"The solver had to guess: {advice.doubt}."
                 case {"do": "hint"} if match.is_on and match.users_turn:
                     self._hint = match.advice()
@@ -84,10 +88,17 @@ class Controller:
 
     def summary(self) -> str:
         match = self.match
-        status = self.view["status"]
+        status = " ".join(filter(None, [self.view["score"], self.view["status"]]))
         return f"Playing {game_name(match.solver)} at {label(match.position)}. {status}"
 
-    def _play(self, move: Position) -> None:
+    @property
+    def _is_scoring(self) -> bool:
+        return self.match.solver.rule.options.scoring
+
+    def _is_guess(self, advice: Advice) -> bool:
+        return bool(advice.doubt) and (self._is_scoring or advice.result != 1)
+
+    def _play(self, move: Move) -> None:
         self.match.play(move)
         self._turn_over()
 
@@ -108,19 +119,25 @@ class Controller:
         last = self._first + len(self._offered)
         notes = [self._refusal, self._doubt]
         hint = self._show_hint(notes)
-        marks: list[Any] = [None] * len(self._offered)
+        offers: list[dict[str, Any]] = [
+            {"name": self._scene.button(move), "mark": None} for move in self._offered
+        ]
         if self._marking:
-            marks, doubt = match.opponent.marks(self._offered)
+            results, doubt = match.opponent.results(self._offered, match.lead)
+            for offer, result in zip(offers, results, strict=True):
+                offer["mark"] = mark_of(result)
+                if self._is_scoring and result:
+                    offer["by"] = brief(abs(result))
             notes.append(doubt and f"Some moves are unknown: {doubt}.")
         try:
             with Deadline(SECONDS_TO_READ).enforced():
-                board = self._scene.board(self._offered)
+                board = self._scene.board([move.position for move in self._offered])
         except Exception as error:
             board = ""
             notes.append(f"{label(match.position)} cannot be drawn: {explain(error)}.")
-        if match.is_on and index_of(match.solver, match.position, match.line[-3::-2]) is not None:
+        if match.is_on and not self._is_scoring and match.is_repeating:
             notes.append("This position has come up before. Endless play is a draw.")
-        state, status = self._status()
+        state, status, self.totals = self._status()
         total = f"{len(moves.read):,}" + "+" * (not moves.complete)
         self._stamp += 1
         self.view: dict[str, Any] = {
@@ -128,13 +145,11 @@ class Controller:
             "title": game_name(match.solver),
             "state": state,
             "status": status,
+            "score": _score(*self.totals) if self._is_scoring else "",
             "story": self._story(),
             "notes": [note for note in notes if note],
             "board": board,
-            "moves": [
-                {"name": self._scene.name(match.position, move), "mark": mark}
-                for move, mark in zip(self._offered, marks, strict=True)
-            ],
+            "moves": offers,
             "hint": hint,
             "pages": {
                 "text": f"{self._first + 1:,}–{last:,} of {total}",
@@ -152,47 +167,76 @@ class Controller:
         """Its place on offer. A move from another page joins this one."""
         if self._hint is None or not self._offered:
             return None
-        move, mark, doubt = self._hint
+        move, result, doubt = self._hint
         if (index := index_of(self.match.solver, move, self._offered)) is None:
             index = len(self._offered)
             self._offered.append(move)
-        name = " ".join(self._scene.name(self.match.position, move).split())
-        why = f", since {doubt}" if doubt and mark == "unknown" else ""
-        words = _HINTS["unknown" if doubt and mark != "wins" else mark]
+        name = " ".join(self._scene.button(self._offered[index]).split())
+        why = f", since {doubt}" if doubt and result is None else ""
+        if self._is_guess(self._hint):
+            words = _HINTS["unknown"]
+        elif self._is_scoring:
+            end = f"{'win' if result > 0 else 'lose'} by {brief(abs(result))}" if result else "draw"
+            words = f"with best play you then {end}"
+        else:
+            words = _HINTS[mark_of(result)]
         notes.append(f"Hint: {name}. {words.capitalize()}{why}.")
         return index
 
     def _story(self) -> str:
-        """The last two moves."""
+        """The last two turns, each with its extra moves."""
         match, line = self.match, self.match.line
+        starts = [0, *(ply + 1 for ply, move in enumerate(line.moves[:-1]) if not move.again)]
         return " ".join(
             f"{'You' if match.user_moves_at(ply) else 'The solver'} "
-            f"{self._scene.deed(line[ply], line[ply + 1])}."
-            for ply in range(max(len(line) - 3, 0), len(line) - 1)
+            f"{self._scene.told(line[ply], line.moves[ply])}."
+            for ply in range(starts[-2:][0], len(line.moves))[-_TOLD:]
         )
 
-    def _status(self) -> tuple[str, str]:
+    def _status(self) -> tuple[str, str, tuple[int, int]]:
+        """The state, its words, and the totals with whatever the end of play has added."""
         match = self.match
+        user, solver = totals = match.totals
         if match.moves.fault:
-            return "broken", f"The rule failed: {match.moves.fault}."
+            return "broken", f"The rule failed: {match.moves.fault}.", totals
         if match.is_on:
-            return ("user", "Your move.") if match.users_turn else ("solver", "The solver's move…")
+            again = " again" * any(move.again for move in match.line.moves[-1:])
+            if match.users_turn:
+                return "user", f"Your move{again}.", totals
+            return "solver", f"The solver's move{again}…", totals
         try:
-            outcome = match.opponent.outcome(match.position)
+            value = match.opponent.value(match.position)
         except Exception as error:
-            return "broken", f"There is no move, and no result: {explain(error)}."
-        if outcome is None:
-            return "drawn", "Play stops here, undecided: the position is beyond the bound."
+            return "broken", f"There is no move, and no result: {explain(error)}.", totals
+        if value is None:
+            return "drawn", "Play stops here, undecided: the position is beyond the bound.", totals
+        if not self._is_scoring:
+            return *self._result(value), totals
+        user, solver = (user + value, solver) if match.users_turn else (user, solver + value)
+        by = brief(abs(user - solver))
+        if user == solver:
+            return "drawn", "The game is drawn.", (user, solver)
+        state, words = (
+            ("won", f"You win by {by}!") if user > solver else ("lost", f"The solver wins by {by}.")
+        )
+        return state, words, (user, solver)
+
+    def _result(self, outcome: int) -> tuple[str, str]:
+        match = self.match
         if outcome == 0:
             return "drawn", "The game is drawn."
         why = ""
         if outcome == -1:
             why = f" {'You have' if match.users_turn else 'The solver has'} no move left."
-        elif match.solver.rule.options.misere:
+        elif match.solver.rule.options.misere and not any(m.again for m in match.line.moves[-1:]):
             why = " In misère play, whoever moves last loses."
         if (outcome == 1) == match.users_turn:
             return "won", "You win!" + why
         return "lost", "The solver wins." + why
+
+
+def _score(user: int, solver: int) -> str:
+    return f"You have {brief(user)}, the solver {brief(solver)}."
 
 
 def _scene_for(solver: Solver, start: Position) -> type[Scene[Any]]:

@@ -19,6 +19,7 @@ const SKELETON = `
   <div class="wl-board"></div>
   <div aria-live="polite">
     <div class="wl-story"></div>
+    <div class="wl-score"></div>
     <div><b class="wl-status"></b> <span class="wl-prompt"></span>
       <span class="wl-waiting">Waiting for Python…</span></div>
     <div class="wl-notes"></div>
@@ -93,11 +94,11 @@ function render({ model, el }) {
     if (move) list.scrollTop = move.offsetTop - (list.clientHeight - move.offsetHeight) / 2;
   }
 
-  function option({ name, mark }, index) {
+  function option({ name, mark, by }, index) {
     const move = element("div", name.includes("\n") ? "wl-move wl-grid" : "wl-move", name);
     Object.assign(move, { id: `${id}-${index}`, role: "option" });
     move.dataset.move = index;
-    if (mark) move.append(element("span", "wl-verdict", mark));
+    if (mark) move.append(element("span", "wl-verdict", by ? `${mark} by ${by}` : mark));
     return move;
   }
 
@@ -105,7 +106,7 @@ function render({ model, el }) {
     view = model.get("_view");
     root.classList.remove("wl-busy");
     Object.assign(root.dataset, { state: view.state, stamp: view.stamp });
-    for (const part of ["title", "story", "status", "prompt"]) {
+    for (const part of ["title", "story", "score", "status", "prompt"]) {
       find(`.wl-${part}`).textContent = view[part];
     }
     find(".wl-notes").replaceChildren(...view.notes.map((note) => element("div", "", note)));

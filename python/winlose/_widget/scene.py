@@ -5,7 +5,8 @@ from typing import Generic
 
 from winlose._display import svg
 from winlose._display.board import sealed
-from winlose._display.labels import board_label, label
+from winlose._display.labels import board_label, effects, label, move_label, move_name
+from winlose._model.move import Move
 from winlose._model.position import Position
 from winlose._model.sum import Sum
 
@@ -29,30 +30,62 @@ class Scene(Generic[P]):
         picture = sealed(self.match.solver, self.match.position)
         return svg.element("img", src=svg.data_url(picture), alt=label(self.match.position))
 
+    def button(self, move: Move) -> str:
+        """By the rule's name for the move, or else by the scene's."""
+        if move.name is not None:
+            return move_label(move)
+        name, more = self.name(self.match.position, move.position), effects(move)
+        gap = "\n" if "\n" in name else " "
+        return f"{name}{gap}({more})" if more else name
+
+    def told(self, position: P, move: Move) -> str:
+        """The move in a sentence, after "You" or "The solver"."""
+        deed = (
+            self.deed(position, move.position) if move.name is None else f"played {move_name(move)}"
+        )
+        return f"{deed} ({effects(move)})" if effects(move) else deed
+
+    def typed_move(self, text: str) -> Move:
+        """The legal move that was typed, by its name or otherwise, or `Refused`."""
+        moves = self.match.moves
+        for spelt in (str, str.casefold):
+            named = (
+                m
+                for m in moves.read
+                if m.name is not None and spelt(move_name(m, 999)) == spelt(" ".join(text.split()))
+            )
+            if move := next(named, None):
+                return move
+        read = self.read(text)
+        return read if isinstance(read, Move) else Move(read)
+
     def name(self, position: P, move: P) -> str:
-        """The move on its button."""
+        """For a move that has none of its own."""
         if isinstance(move, Sum):
             return label(move)
         return board_label(self.match.solver.rule.signature.coordinates(move)) or label(move)
 
     def deed(self, position: P, move: P) -> str:
-        """The move in a sentence, after "You" or "The solver"."""
+        """For a move that has no name."""
         return f"moved to {label(move)}"
 
     def read(self, text: str) -> Position:
-        """The legal move that was typed, or `Refused`."""
+        """The position that was typed, or the `Move` to it."""
         match = self.match
         # A sum is shown as "1 + 2", which is no arithmetic.
         for move in match.moves.read:
-            if isinstance(move, Sum) and label(move).replace(" ", "") == text.replace(" ", ""):
+            to = move.position
+            if isinstance(to, Sum) and label(to).replace(" ", "") == text.replace(" ", ""):
                 return move
         wanted: Position = typed.value(text)
-        if (index := match.moves.find(wanted)) is not None:
-            return match.moves.read[index]
+        if found := match.moves.find(wanted):
+            if len({(move.score, move.again) for move in found}) > 1:
+                raise Refused(f"Several moves lead to {label(wanted)}, so choose one of them.")
+            return found[0]
         if match.moves.complete:
             raise Refused(f"No move leads to {label(wanted)}.")
-        if match.opponent.wins_by(match.position, wanted):
-            return wanted
+        if winning := match.opponent.winning_move(match.position, wanted):
+            return winning
         raise Refused(
             f"{label(wanted)} is not among the first {len(match.moves.read):,} moves, "
             "and there are too many to try them all."

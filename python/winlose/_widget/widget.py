@@ -9,6 +9,7 @@ from typing import Any
 from winlose._ask.solver import Solver
 from winlose._display.board import sealed
 from winlose._model.deadline import Deadline
+from winlose._model.line import Line
 from winlose._model.position import Position
 
 from .controller import Controller
@@ -42,13 +43,15 @@ class Play(anywidget.AnyWidget):
         self.on_msg(self._receive)
 
     @property
-    def line(self) -> list[Any]:
-        """The positions so far, from the start.
+    def line(self) -> Line:
+        """The positions so far, from the start, with their `.moves` and `.totals`.
 
         >>> euclid.play(25, 7).line
         [(25, 7)]
         """
-        return list(self._controller.match.line)
+        match = self._controller.match
+        first, second = self._controller.totals[:: 1 if match.user_starts else -1]
+        return Line(match.line, match.line.moves, first + second - sum(match.line.totals))
 
     def __repr__(self) -> str:
         return f"<{self._controller.summary()} A running notebook shows the board.>"

@@ -45,6 +45,11 @@ class _Refuted(Exception):
 
 def prove(solver: Solver, claim: Function, strategy: Function | None, timeout: float) -> Verdict:
     check_timeout(timeout)
+    if solver.rule.options.scoring:
+        raise ValueError(
+            "prove is for games that are won or lost, not for one with scoring=True; test the "
+            'claim on a table with check(claim, ..., of="score")'
+        )
     if not callable(claim):
         hint = "; guess gives None when it finds no law" if claim is None else ""
         raise TypeError(f"prove takes the claim first, a function, not {brief(claim)}{hint}")
