@@ -129,7 +129,9 @@ impl Program {
     /// Whether it has a score or an extra turn anywhere.
     pub fn is_marked(&self) -> bool {
         let mut is_marked = false;
-        self.walk(&mut |each| is_marked |= matches!(each, Statement::Marked(..) | Statement::Payoff(_)));
+        self.walk(&mut |each| {
+            is_marked |= matches!(each, Statement::Marked(..) | Statement::Payoff(_))
+        });
         is_marked
     }
 

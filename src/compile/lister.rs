@@ -267,7 +267,8 @@ impl Lister {
             let mut records = &batch[..written];
             while let Some((&head, rest)) = records.split_first() {
                 let width = if head < 0 { plain } else { arity };
-                let (parts, later) = rest.split_at(if head < 0 { plain } else { arity * head as usize });
+                let (parts, later) =
+                    rest.split_at(if head < 0 { plain } else { arity * head as usize });
                 let mut parts = Vec::from_iter(parts.chunks(width).map(<[i64]>::to_vec));
                 parts.sort_unstable();
                 moves.push(parts);

@@ -187,7 +187,10 @@ impl<'a, 'py> Interpreted<'a, 'py> {
 
     /// Where a move leads, and its mark, unless a field of a `Move` is unusual.
     #[inline(always)]
-    fn taken_apart(&self, yielded: &Bound<'py, PyAny>) -> PyResult<(Bound<'py, PyAny>, Option<Mark>)> {
+    fn taken_apart(
+        &self,
+        yielded: &Bound<'py, PyAny>,
+    ) -> PyResult<(Bound<'py, PyAny>, Option<Mark>)> {
         if yielded.get_type_ptr() != self.reader.move_type.as_type_ptr() {
             return Ok((yielded.clone(), Some(Mark::PLAIN)));
         }
@@ -247,7 +250,8 @@ impl<'a, 'py> Interpreted<'a, 'py> {
         // `valid` comes first, since the option `key` need not take an impossible position.
         if !self.is_sum(&tidy) {
             let (to, mark) = self.taken_apart(&tidy)?;
-            let marked = |to| Ok(Position { mark: mark.ok_or(Stop::Overflow)?, ..self.checked(to)? });
+            let marked =
+                |to| Ok(Position { mark: mark.ok_or(Stop::Overflow)?, ..self.checked(to)? });
             return self.is_valid(&to)?.then(|| marked(to).map(Step::Move)).transpose();
         }
         let parts = parts_of(&tidy)?;

@@ -56,7 +56,8 @@ impl Method for Sweep {
         // No quicker method would take a few plain moves with marks, as one does without.
         let families = &shape.families;
         let is_plain = families.is_whole() && families.moves.iter().all(|f| f.counters.is_empty());
-        let nanos = if is_marked && is_plain { PLAIN_MOVE * families.moves.len() as f64 } else { 8.0 };
+        let nanos =
+            if is_marked && is_plain { PLAIN_MOVE * families.moves.len() as f64 } else { 8.0 };
         costs(Cost::of(cells, nanos), move |request, meter| {
             let (rules, memos) =
                 (request.source.native().expect("it offered"), request.query.memos);
@@ -64,7 +65,8 @@ impl Method for Sweep {
             let intervals = if is_marked { Vec::new() } else { Interval::all(&families, &space) };
             let (table, Swept { visited, solved, steps, .. }) = loop {
                 let table = memos.keep(Dense::narrow(space.clone(), kind, bytes, meter.budget)?);
-                let solvers = rules.solvers(table.clone(), (&families, &intervals), meter.budget)?;
+                let solvers =
+                    rules.solvers(table.clone(), (&families, &intervals), meter.budget)?;
                 let swept = dense::sweep(&*solvers, &space, &region, memos, meter)?;
                 if !swept.is_outgrown || bytes == kind.cell_bytes {
                     break (table, swept);

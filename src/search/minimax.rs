@@ -51,8 +51,6 @@ pub enum Style {
     Near(usize),
 }
 
-static KNOB: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| std::env::var("KNOB").map_or(0, |k| k.parse().unwrap()));
-
 pub struct Minimax<'a, R: Rules> {
     pub stack: Stack<'a, R, Tally>,
     pub sums: GrundySearch<'a, R>,
@@ -311,9 +309,6 @@ impl<'a, R: Rules> Minimax<'a, R> {
         }
         // Each line to a position may bring another window, so its second search is its last.
         if V::ADDS_SCORES && (self.unpruned > 0 || known != V::SCORES.unknown()) {
-            if known != V::SCORES.unknown() {
-                self.unpruned += *KNOB;
-            }
             window = V::SCORES.whole_window();
         }
         if R::MAY_LOOP {

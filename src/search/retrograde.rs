@@ -156,7 +156,8 @@ impl Graph {
             }
         }
         for (span, ends) in spans.iter_mut().zip(ends.chunks(2)) {
-            [span.low, span.high] = [0, 1].map(|i| if ends[i].solved { ends[i].score.into() } else { 0 });
+            [span.low, span.high] =
+                [0, 1].map(|i| if ends[i].solved { ends[i].score.into() } else { 0 });
         }
         Ok(())
     }

@@ -218,7 +218,8 @@ impl Row<'_> {
     ) -> Result<bool> {
         let (kind, width, none) = (self.layout.kind, self.layout.width, T::max_value());
         let no_move = (kind.code_at_end)(Outcome::Loss, self.sweep.misere).expect("it has a table");
-        let score = |child: T| scores.back_up(&mut (), i64::MIN, width.code(child.into()).into()) as i32;
+        let score =
+            |child: T| scores.back_up(&mut (), i64::MIN, width.code(child.into()).into()) as i32;
         let mut read: Vec<T> = Vec::new();
         if scores.ply > 0 && self.sweep.plain_from < places.end && far_back.len() > back.len() {
             read = self.read_ahead(places.clone(), (&far_back[..], &forth[..]), cells, meter)?;

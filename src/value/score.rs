@@ -27,7 +27,11 @@ impl Score {
 
 /// An end in half of the bits, if it fits.
 fn halved(end: i64) -> Option<i64> {
-    if end.abs() == SCORES.top { Some(end.signum() * HALF) } else { (end.abs() < HALF).then_some(end) }
+    if end.abs() == SCORES.top {
+        Some(end.signum() * HALF)
+    } else {
+        (end.abs() < HALF).then_some(end)
+    }
 }
 
 impl Value for Score {

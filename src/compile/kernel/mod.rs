@@ -269,9 +269,12 @@ fn build(
     lower.set_field(offset_of!(Call, fuel), fuel);
     lower.finish(FINISHED);
 
-    for (block, status) in
-        [(lower.fail, STUCK), (out_of_fuel, OUT_OF_FUEL), (out_of_marks, OUT_OF_MARKS), (outgrown, OUTGROWN)]
-    {
+    for (block, status) in [
+        (lower.fail, STUCK),
+        (out_of_fuel, OUT_OF_FUEL),
+        (out_of_marks, OUT_OF_MARKS),
+        (outgrown, OUTGROWN),
+    ] {
         lower.f.switch_to_block(block);
         lower.finish(status);
     }

@@ -224,7 +224,9 @@ impl Purpose for Solving<'_> {
         let code = match how {
             Ending::Done => return lower.jump(self.done),
             Ending::Stated(result) => (self.table.kind.code_at_end)(result, self.misere),
-            Ending::Impossible => return self.settle(lower, -1i64 << (self.cell_type().bits() - 1)),
+            Ending::Impossible => {
+                return self.settle(lower, -1i64 << (self.cell_type().bits() - 1));
+            }
             Ending::Beyond | Ending::Fail => None,
         };
         match code {
