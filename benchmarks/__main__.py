@@ -16,7 +16,7 @@ import winlose as wl
 from . import report
 from .contenders import BUILT, CXX, HERE, Failure, digest
 from .measure import PATIENCE, REPEATS, Record, load, measure, save
-from .workloads import EXPERT, KINDS, LIMIT, LONG_LIMIT, WAITING, WORKLOADS, Workload
+from .workloads import EXPERT, KINDS, LIMIT, LONG_LIMIT, WORKLOADS, Workload
 
 
 def select(words: Sequence[str]) -> list[Workload]:
@@ -28,8 +28,6 @@ def select(words: Sequence[str]) -> list[Workload]:
         else:
             found = [w for w in WORKLOADS if word in (w.kind, w.name)]
         found = found or [w for w in WORKLOADS if w.name.startswith(word)]
-        if word in WAITING:
-            raise Failure(f"{word} needs Game.{WAITING[word]}, which this winlose lacks")
         if not found:
             raise Failure(f"no workload or kind {word!r}; --help lists them")
         chosen.update(w.name for w in found)
@@ -74,7 +72,6 @@ def conditions(args: argparse.Namespace) -> str:
         f"{compiler}{numba}.",
         f"Runs: the best of {runs}.",
         f"Time limit: {f'{args.limit:g} s' if args.limit else limit}.",
-        *(f"Left out: `{name}`, which needs `Game.{needs}`." for name, needs in WAITING.items()),
     ]
     return "\n".join(f"- {line}" for line in lines)
 

@@ -86,9 +86,6 @@ def euclid_wins(size: int) -> int:
     return sum(1 + 2 * max(0, size - 1 - golden(small)) for small in range(1, size))
 
 
-# A workload of the race joins when Game has the method that it asks.
-NEEDS = {"pe260_sorted": "losing", "ends": "score"}
-WAITING = {name: method for name, method in NEEDS.items() if not hasattr(wl.Game, method)}
 # A table's axes, and the bytes of a cell of its result.
 SHAPES = {
     "divisors": (1, 1),
@@ -264,7 +261,7 @@ SPELLINGS = [
     list(spelt("Euclid", spellings.EUCLID, euclid_wins)),
 ]
 WORKLOADS = [
-    *(race(name, kind, work) for name, (kind, work) in WORK.items() if name not in WAITING),
+    *(race(name, kind, work) for name, (kind, work) in WORK.items()),
     *(workload for group in SPELLINGS for workload in group),
     beside_loops("wythoff", "Wythoff {n:,}², compiled", 2000, wythoff, "wythoff", 100),
     *map(growth, (5000, 10_000, 20_000)),
@@ -339,6 +336,16 @@ WORKLOADS = [
         100_000,
         Python(asked_again, name="winlose", ours=True),
         goals=[within(0.5)],
+    ),
+    Workload(
+        "scoring",
+        "slices",
+        "CSES 1097 with slices, a row of {n:,}",
+        5000,
+        Python(contest.row_of_slices, name="winlose", ours=True),
+        goals=[within(10), fits(2000)],
+        known=contest.score_of_row,
+        limit=LONG_LIMIT,
     ),
     *(problem(name, is_large=True) for name in contest.names("LARGE")),
     *(problem(name, is_large=False) for name in contest.names("board_")),

@@ -1,4 +1,4 @@
-"""Contest problems and board games without a score, compiled as their users wrote them."""
+"""Contest problems and board games, compiled as their users wrote them."""
 
 import runpy
 from functools import cache
@@ -10,7 +10,7 @@ from routes import forced, ran
 import winlose as wl
 
 FOLDER = Path(__file__).parent / "contest"
-NAMES = sorted(p.stem for p in FOLDER.glob("*.py") if "SCORING" not in p.read_text("utf-8"))
+NAMES = sorted(p.stem for p in FOLDER.glob("*.py"))
 #: For these games only the first answers are quick enough. The benchmarks ask for the rest.
 QUICK = {"board_connect_four": 1, "board_connect_four_bits": 3, "board_cram": 6, "board_hex": 2}
 
@@ -26,11 +26,12 @@ def having(name):
 
 def compiled(problem, **options):
     given = source(problem)
-    return forced(wl.game(given["moves"], valid=given.get("valid"), **options), "native")
+    options |= {"valid": given.get("valid"), "scoring": given.get("SCORING", False)}
+    return forced(wl.game(given["moves"], **options), "native")
 
 
 def test_all_are_here():
-    assert len(NAMES) == 49
+    assert len(NAMES) == 60
 
 
 @pytest.mark.parametrize("problem", having("EXPECT"))
@@ -70,3 +71,20 @@ def test_published_totals(problem):
     given, game = source(problem), compiled(problem)
     for size, answer in given["TOTALS"]:
         assert given["total"](game.wins, size) == answer
+
+
+@pytest.mark.parametrize("problem", having("best_score"))
+def test_laws_of_scores(problem):
+    given = source(problem)
+    assert compiled(problem).check(given["best_score"], wl.Each(given["CASES"]), of="score")
+
+
+@pytest.mark.parametrize("problem", having("start_score"))
+def test_laws_of_scores_in_the_statements_terms(problem):
+    given = source(problem)
+    game = compiled(problem, start=given["start"])
+    assert game.check(given["start_score"], *given["START_BOX"], of="score")
+
+
+def test_the_first_players_total_in_project_euler_477():
+    assert compiled("pe477_ends_of_a_sequence").line(0, 10**4).totals[0] == 2495838522951

@@ -192,8 +192,8 @@ impl<'a, R: Rules> Minimax<'a, R> {
             // A value that settles the parent is passed straight on.
             loop {
                 let value = self.close::<V>(meter)?;
-                let top = self.stack.top();
-                let (mark, tally) = (self.stack.rules.mark(&top.position), top.tally);
+                let (rules, top) = (self.stack.rules, self.stack.top());
+                let (mark, tally) = (rules.mark(&top.position), top.tally);
                 self.stack.leave();
                 if self.stack.is_empty() {
                     return Ok(value.expect("the root closes its own component"));

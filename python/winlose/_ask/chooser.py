@@ -11,6 +11,7 @@ from winlose import _core
 from winlose._methods.batch import Batch
 from winlose._methods.builtin import BuiltinSearch, BuiltinTheorem
 from winlose._methods.cpython import CPython
+from winlose._methods.exact_scores import ExactScores
 from winlose._methods.job import Job, Route
 from winlose._methods.kept import Kept
 from winlose._methods.method import Method
@@ -41,6 +42,8 @@ def _methods_for(rule: Rule, kept: Kept) -> Iterator[Method]:
         if rule.signature.bare:
             yield HeapSequence(rule, kept, native)
     yield CPython(rule, kept)
+    if rule.options.scoring:
+        yield ExactScores(rule, kept)
 
 
 class Chooser:

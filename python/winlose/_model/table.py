@@ -6,7 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import LimitError
 from .question import Question
+from .text import brief
 
 IMPOSSIBLE = 1
 UNDECIDED = 2
@@ -40,6 +42,11 @@ class Table:
             if self.gaps is None:
                 raise Gap(self.first + cell)
             self.gaps.flat[cell] = gap
+        elif not -(2**63) <= answer < 2**63:
+            raise LimitError(
+                f"{self.question.noun} {brief(answer)} is too large for an int64 array; ask for "
+                "one position at a time"
+            )
         self.values.flat[cell] = answer or 0
 
     def for_core(self) -> tuple[NDArray[Any], NDArray[np.uint8] | None]:

@@ -211,6 +211,18 @@ class Reader:
                     given = number
                     yield moves, yielded
 
+    def last_score(self, position: Position) -> int:
+        """What the rule of a scoring game returns, at a position with no possible move."""
+        (moves, _), has_yielded = self.open(position), False
+        if isinstance(moves, Result):
+            return moves
+        try:
+            while True:
+                next(moves)
+                has_yielded = True
+        except StopIteration as stop:
+            return 0 if stop.value is None else self.stated(position, stop.value, has_yielded)
+
     def blame(self, error: BaseException, role: str, position: Position) -> None:
         if isinstance(error, Exception) and not _is_placed(error, position):
             add_position_note(error, role, position)
