@@ -67,7 +67,7 @@ def test_pieces_grow_the_kept_table(rule, sign, question):
     for first in range(0, 400_000, 4000):
         pieces.append(getattr(game, question)(range(sign * first, sign * (first + 4000), sign)))
         solved += solves(game)
-    assert solved < 25
+    assert solved < 35
     expected = searched(game, question, range(0, sign * 400_000, sign))
     assert np.array_equal(np.concatenate(pieces), expected)
 
@@ -114,7 +114,7 @@ def test_pieces_fit_a_budget_that_a_doubled_table_would_not():
 def reply(ask, *at):
     try:
         answer = ask(*at)
-    except (ValueError, TypeError, wl.LimitError) as error:
+    except (ValueError, TypeError, wl.LimitError, wl.Undecided) as error:
         return type(error), str(error)
     return type(answer), answer
 

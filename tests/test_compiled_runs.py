@@ -44,6 +44,7 @@ def test_overflow_falls_back():
 
     game = wl.game(rule, compile=True)
     assert game.remoteness(range(1, 4)).tolist() == [70, 69, 69]
+    game.clear()
     assert game.remoteness(2**68) == 2
     assert "outgrew 64 bits" in declined(game)["native"]
 

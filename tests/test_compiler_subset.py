@@ -127,12 +127,9 @@ CORNERS = {
 
 REFUSALS = {
     "yield n / 2": "`/`",
-    "yield len(str(n))": "a call of str",
-    "yield from {n - 1, n // 2}": "a set",
-    "yield from rule(n - 1)": "recursive call of rule",
-    "T.append(n)": "the method .append",
+    "yield len(repr(n))": "a call of repr",
+    "yield len(f'{n:03}')": "the expression `{n:03}`",
     "del n": "the statement `del`",
-    "yield len(f'{n}')": "an f-string",
 }
 
 

@@ -179,7 +179,9 @@ def test_errors_come_back(client):
 def test_a_task_keeps_to_its_share(client):
     def budget(game):
         with solver_of(game).job() as job:
-            return *job.for_core([])[:2], job._next_report == float("inf")
+            job._next_report = 0
+            job.report()
+            return *job.for_core([])[:2], job._bar is None
 
     assert client.submit(budget, euclid).result() == (500_000_000, 1, True)
     chosen = euclid.using(memory="2GB", threads=3, progress=True)

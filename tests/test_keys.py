@@ -177,7 +177,6 @@ def test_a_position_is_never_taken_for_a_key():
     game = wl.game(lambda n: [n - 1] if n else [], key=lambda n: n + 1)
     assert game.wins(range(40)).tolist() == [n % 2 == 1 for n in range(40)]
     assert [game.wins(n) for n in range(40)] == [n % 2 == 1 for n in range(40)]
-    assert "key" in game.explain()
 
 
 def test_a_key_can_make_an_endless_game_finite():

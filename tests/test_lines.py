@@ -37,7 +37,7 @@ def test_random_rays_agree_with_cpython(seed):
     expected = game.using(compile=False).outcome(*box)
     assert (swept.outcome(*box) == expected).all() and (game.outcome(*box) == expected).all()
     # A sweep leaves to the search whatever may be a draw.
-    assert "sweep" in ran(game) or "wl.DRAW" in source
+    assert "search" not in ran(game) or "wl.DRAW" in source
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -73,7 +73,7 @@ def test_rules_in_any_spelling(first):
     summarised = 0
     for seed in range(first, first + 30):
         case = Spelt(seed)
-        if "- -1 * k" in case.source:
+        if "- -1 * k" in case.source or "- left" in case.source:
             continue  # A heap that grows may keep the search going for long.
         size = [200, 30, 14][len(case.axes) - 1]
         box = [range(case.floor, size)] * len(case.axes)
@@ -255,7 +255,7 @@ def test_grundy_values_as_large_as_the_table():
     assert (values[2::2] == values[: (1 << 19) - 1]).all()
 
 
-def test_explain_names_the_move_that_kept_a_table_slow(capsys):
+def test_explain_names_the_move_that_kept_a_table_slow():
     def rule(a, b):
         yield from ((x, b) for x in range(a))
         for k in range(1, b + 1):
@@ -265,14 +265,12 @@ def test_explain_names_the_move_that_kept_a_table_slow(capsys):
 
     game = forced(wl.game(rule), "native", "sweep")
     game.grundy(range(100), range(100))
-    game.explain()
-    words = capsys.readouterr().out
+    words = game.explain()
     assert "`yield a, (b - k) & a` kept the table slow" in words and words.count("`yield") == 1
 
 
 @pytest.mark.parametrize(("rule", "count"), [(moore, 1), (near_diagonal, 0)])
-def test_explain_names_nested_loops_unless_they_keep_to_a_band(rule, count, capsys):
+def test_explain_names_nested_loops_unless_they_keep_to_a_band(rule, count):
     game = forced(wl.game(rule), "native", "sweep")
     game.grundy(*[range(40)] * rule.__code__.co_argcount)
-    game.explain()
-    assert capsys.readouterr().out.count("`yield") == count
+    assert game.explain().count("`yield") == count

@@ -22,7 +22,7 @@ SIGNS = {
     "native": "The rule is compiled to native code",
     "twin": "rules alone, compiled",
     "cpython": "runs under CPython",
-    "kept": "Read from the table",
+    "kept": "Read from",
     "ranked": "Numbered the positions",
     "rows": "64 positions at a time",
     "lanes": "in vector lanes",
@@ -187,7 +187,7 @@ def test_a_users_rule_gets_its_period_once_that_is_proved():
         (euclid, ["builtin", "rows"], "wins", (5, 3), "compiled"),
         (euclid, ["builtin", "sweep"], "wins", (5, 3), "compiled"),
         (wl.game(take, compile=False), ["native"], "wins", (5,), "compile=False"),
-        (wl.game(lambda s: [s[1:]] * bool(s)), ["native"], "wins", ("ab",), "does not take"),
+        (wl.game(lambda n: [int(n / 2)] * bool(n)), ["native"], "wins", (5,), "does not take"),
         (wl.game(halve), ["native"], "wins", (2**64,), "64 bits"),
         (wl.game(take), ["native", "kept"], "wins", (5,), "earlier question"),
         (wl.game(take), ["native", "rows"], "grundy", (5,), "only who wins"),
@@ -210,6 +210,7 @@ def test_a_forced_method_declines_with_a_reason(game, method, question, at, why)
 def test_every_method_is_forced_here():
     methods = {m.name for game in (euclid, kayles) for m in solver_of(game).chooser.methods}
     tested = {name for *_, method, _ in ANSWERS for name in method} | {"ranked", "kept", "twin"}
+    tested.add("splits")  # In test_splitting.py.
     assert tested == methods | set(IN_CORE)
 
 

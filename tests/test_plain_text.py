@@ -16,6 +16,7 @@ ROOT = Path(__file__).parent.parent
 NEVER_PRINTED = {
     "_magics/words.py": "⁻∗⋅、−‐‑，（）⁰⁴⁵⁶⁷⁸⁹",
     "games/_heap_games.py": "⋅∙・",
+    "_display/labels.py": "−",
     "_display/strip.py": "→",
     "_display/svg.py": "\ud800\udfff\ufffd\ufffe\uffff",
     "_display/ticks.py": "−",

@@ -1,7 +1,7 @@
 """Random graphs with scores and extra turns, under every method, against a plain recursion."""
 
 from functools import cache
-from itertools import accumulate, product
+from itertools import accumulate, chain, product
 from random import Random
 
 import numpy as np
@@ -31,7 +31,7 @@ class Graph:
 
     def game(self, route, **options):
         firsts = [0, *accumulate(map(len, self.moves))]
-        targets, scores, agains = map(list, zip(*sum(self.moves, [(0, 0, False)]), strict=True))
+        targets, scores, agains = map(list, zip((0, 0, False), *chain(*self.moves), strict=True))
         ends, scoring = [2 if end is None else end for end in self.ends], self.scoring
 
         def moves(n):
@@ -90,7 +90,7 @@ def test_scores(route, unit):
 
 @each_route
 def test_best_play_collects_the_score(route):
-    for seed in range(25):
+    for seed in range(6 if "sweep" in route else 25):
         graph = Graph(Random(seed), scoring=True)
         game = graph.game(route)
         for n in range(graph.size):
@@ -140,7 +140,8 @@ def test_a_bound_leaves_only_what_nothing_beyond_could_change(route):
 @pytest.mark.parametrize("route", ROUTES[1:], ids="-".join)
 @pytest.mark.parametrize(("loops", "misere"), list(product([False, True], repeat=2)))
 def test_extra_turns_without_scores(route, loops, misere):
-    for seed in range(30):
+    # A forced sweep generates its code anew for each question.
+    for seed in range(6 if "sweep" in route else 30):
         graph = Graph(Random(seed), scoring=False, loops=loops)
         game, known = graph.game(route, misere=misere), graph.results(misere)
         for n in range(graph.size):

@@ -297,7 +297,9 @@ impl<'r> Choice<'_, 'r> {
         let table = || kind.and_then(|kind| memos.dense(kind)).map(|table| Arc::as_ptr(&table));
         let (noted, table_before) = (self.request.route.entries.len(), table());
         notes.into_iter().for_each(|(name, why)| self.request.note(name, false, why));
-        let watch = Overrun::new(cost);
+        // A sweep of scores bids low, as their search is slow. It is not held to that.
+        let least = if self.request.is_marked() { 8 * cost.cells } else { 0 };
+        let watch = Overrun::new(cost.nanos.max(least));
         let may_loop =
             method.name() == Sweep.name() && shape.get().is_none_or(|shape| shape.order.is_none());
         let strain = self.strain(cost.cells, meter.budget).filter(|_| may_loop);
@@ -345,8 +347,8 @@ struct Overrun {
 }
 
 impl Overrun {
-    fn new(cost: Cost) -> Self {
-        Self { estimate: cost.nanos.max(1) as f64, first: OnceCell::new(), factor: Cell::new(1) }
+    fn new(nanos: usize) -> Self {
+        Self { estimate: nanos.max(1) as f64, first: OnceCell::new(), factor: Cell::new(1) }
     }
 
     fn is_far_over(&self, Progress { swept, .. }: Progress) -> bool {

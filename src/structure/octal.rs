@@ -78,11 +78,16 @@ fn add_sides_by_turn(
         term.substitute(&|other| (other == atom).then(|| value.clone()))
     };
     if let Some(turn) = turns.iter().find(|&turn| take.mentions(&|atom| atom == turn)) {
+        let others = Vec::from_iter(turns.iter().filter(|&other| other != turn).cloned());
+        if let Some(only) = pinned(guard, turn) {
+            let fixed = |term| replaced(term, turn, &only);
+            let guard = guard.iter().map(fixed).chain([only.clone()]).collect();
+            return add_sides_by_turn(&guard, &parts.each_ref().map(fixed), &others, splits);
+        }
         let reaches = |count: i64| {
             is_feasible(guard.iter().chain([&(&Term::from(turn.clone()) - &count.into())]))
         };
         (!reaches(MOST_SPLIT_TAKES as i64)).then_some(())?;
-        let others = Vec::from_iter(turns.iter().filter(|&other| other != turn).cloned());
         return (0..).take_while(|&count| reaches(count)).try_for_each(|count| {
             let fixed = |term| replaced(term, turn, &count.into());
             let (guard, parts) = (guard.iter().map(fixed).collect(), parts.each_ref().map(fixed));
@@ -110,6 +115,14 @@ fn add_sides_by_turn(
         (cases.len() <= 32).then_some(())?;
     }
     (splits.len() <= MOST_SPLIT_TAKES).then_some(())
+}
+
+/// The one turn at which the guard can hold, if it has an equation for that.
+fn pinned(guard: &Guard, turn: &Atom) -> Option<Term> {
+    guard.iter().filter(|term| guard.contains(&-*term)).find_map(|term| {
+        let (slope, rest) = term.linear_in(turn)?;
+        (slope.as_constant() == Some(-1)).then_some(rest)
+    })
 }
 
 /// True only if one of the cases holds at each point of the region. It gives up when out of patience.

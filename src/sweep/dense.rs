@@ -249,7 +249,8 @@ impl Sweep<'_> {
                 Halt::Finished => {}
                 Halt::OutOfFuel => _ = self.abandoned.fetch_or(done == 0, Relaxed),
                 Halt::Outgrown => {
-                    [&self.is_outgrown, &self.abandoned].map(|flag| flag.store(true, Relaxed));
+                    self.is_outgrown.store(true, Relaxed);
+ self.abandoned.store(true, Relaxed);
                 }
                 Halt::Needs(needed) if needed < start && awaited != Some(needed) => {
                     self.wait_for(needed, meter)?;

@@ -43,7 +43,7 @@ def _list(b: Builder, value: object = (), /) -> object:
 
 
 def _tuple(b: Builder, value: object = (), /) -> object:
-    items = listed(b, sequences.iterable(value))
+    items = listed(b, sequences.iterable(b, value))
     return call(b, "tuple", as_object(b, value)) if items is None else make_tuple(items)
 
 

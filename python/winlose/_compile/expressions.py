@@ -258,7 +258,7 @@ class Expressions(abc.ABC):
             is_literal = all(isinstance(item, ast.Constant) for item in node.elts)
             if is_literal or not self.b.heap:
                 return _constant_set(node, self._spread(node.elts, scope), scope, is_iterated=True)
-        return sequences.iterable(self.value(node, scope))
+        return sequences.iterable(self.b, self.value(node, scope))
 
     def _spread(self, nodes: Sequence[ast.expr], scope: Scope) -> list[object]:
         values = []

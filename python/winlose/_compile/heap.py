@@ -1,8 +1,8 @@
 """The values that live in the core's heap: calling its builtins, and putting values there."""
 
 import dataclasses
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable
+from typing import Any, Protocol, TypeVar
 
 from winlose import _core
 
@@ -24,9 +24,7 @@ from .values import (
     is_integer,
 )
 
-if TYPE_CHECKING:
-    from .builder import Builder
-
+T = TypeVar("T")
 #: For each name, which arguments are integers ("i"), and whether the result is an object.
 BUILTINS = {name: (parameters, is_object) for name, parameters, is_object in _core.builtins()}
 _SMALL = range(-(2**62) + 1, 2**62)
@@ -60,13 +58,26 @@ class Heap:
         return ir.Objects(self.constants, self.functions)
 
 
-def _emit(b: "Builder", name: str, arguments: list[Operand]) -> Var:
+class Emitter(Protocol):
+    """What this module needs of the builder, which stands on it."""
+
+    heap: Heap | None
+    calls: int
+    changes: int
+
+    def new_variable(self) -> Var: ...
+    def emit(self, statement: ir.Statement) -> None: ...
+    def operand(self, value: object) -> Operand: ...
+    def attempt(self, build: Callable[[], T], is_kept: Callable[[T], bool], /) -> T: ...
+
+
+def _emit(b: Emitter, name: str, arguments: list[Operand]) -> Var:
     b.emit(ir.Call(result := b.new_variable(), name, arguments))
     b.calls += name not in ir.WITHOUT_ALLOCATION
     return result
 
 
-def call(b: "Builder", name: str, *values: object) -> Any:
+def call(b: Emitter, name: str, *values: object) -> Any:
     """Calls a builtin. Gives a `Boxed`, or the variable that holds an integer."""
     parameters, is_object = BUILTINS[name]
     if len(values) > MAX_FIXED:
@@ -79,13 +90,13 @@ def call(b: "Builder", name: str, *values: object) -> Any:
     return Boxed(result) if is_object else result
 
 
-def change(b: "Builder", name: str, *values: object) -> Any:
+def change(b: Emitter, name: str, *values: object) -> Any:
     """Calls a builtin that may change an object which the rule can see."""
     b.changes += 1
     return call(b, name, *values)
 
 
-def sequence(b: "Builder", kind: type, items: tuple[object, ...]) -> Boxed:
+def sequence(b: Emitter, kind: type, items: tuple[object, ...]) -> Boxed:
     """A new tuple, list or set."""
     name = kind.__name__
     if len(items) > 4 and all(map(is_constant, items)):
@@ -97,7 +108,7 @@ def sequence(b: "Builder", kind: type, items: tuple[object, ...]) -> Boxed:
     return box(b, call(b, name, whole))
 
 
-def box(b: "Builder", value: object) -> Boxed:
+def box(b: Emitter, value: object) -> Boxed:
     """The value as an object."""
     heap = b.heap
     assert heap
@@ -124,7 +135,7 @@ def box(b: "Builder", value: object) -> Boxed:
     raise Unsupported(f"{describe(value)} in a container, or used as one")
 
 
-def can_box(b: "Builder", value: object) -> bool:
+def can_box(b: Emitter, value: object) -> bool:
     if not b.heap:
         return False
     if isinstance(value, Boxed | Var):

@@ -142,7 +142,7 @@ def _sorted(
 
 
 def _converted(kind: type, b: Builder, value: object = (), /) -> object:
-    items = listed(b, sequences.iterable(value))
+    items = listed(b, sequences.iterable(b, value))
     if items is None and is_settled(value):
         if is_iterator(value):
             return sequences.built(b, value, kind)
@@ -174,7 +174,7 @@ def _chain(b: Builder, *values: object) -> Stream:
 
 
 def _map(b: Builder, function: Callback | None, value: object, /, *others: object) -> Stream:
-    sequences.iterable(value)
+    sequences.iterable(b, value)
     if function is None:
         raise Unsupported("map of None")
     if others:
@@ -184,7 +184,7 @@ def _map(b: Builder, function: Callback | None, value: object, /, *others: objec
 
 
 def _filter(b: Builder, test: Callback | None, value: object, /) -> Stream:
-    sequences.iterable(value)
+    sequences.iterable(b, value)
 
     def offer(consume: Consumer, item: object, skip: Label) -> None:
         b.leave_if(negation(b, truth(b, test.call(item) if test else item)), skip)
@@ -222,7 +222,7 @@ def _unchanging(b: Builder, value: object) -> object:
 
 
 def _enumerate(b: Builder, value: object, /, start: object = 0) -> object:
-    b.operand(start), sequences.iterable(value)
+    b.operand(start), sequences.iterable(b, value)
 
     def pairs() -> list[object] | None:
         items = listed(b, value)
@@ -269,7 +269,7 @@ def _listed_out(b: Builder, made: Iterable[Iterable[object]]) -> Stream:
 def _product(b: Builder, *values: object, repeat: object = 1) -> object:
     if type(repeat) is not int or not 0 <= repeat <= 64:
         raise Unsupported("product with a repeat that is not a small constant")
-    known = [listed(b, sequences.iterable(value)) for value in values]
+    known = [listed(b, sequences.iterable(b, value)) for value in values]
     rows = [row for row in known if row is not None]
     if len(rows) == len(values):
         return _listed_out(b, itertools.product(*rows, repeat=repeat))
@@ -359,7 +359,7 @@ _OTHERS: dict[object, Callable[..., object]] = {
     sorted: _sorted,
     tuple: functools.partial(_converted, tuple),
     list: functools.partial(_converted, list),
-    iter: lambda b, xs, /: _iterator_over(b, sequences.iterable(xs)),
+    iter: lambda b, xs, /: _iterator_over(b, sequences.iterable(b, xs)),
     map: _map,
     filter: _filter,
     reversed: _reversed,

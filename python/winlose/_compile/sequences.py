@@ -84,11 +84,14 @@ def remade(b: Builder, kind: type, items: Iterable[object]) -> object:
     return b.new_list(items) if kind is list else make_tuple(items)
 
 
-def iterable(value: object) -> object:
+def iterable(b: Builder, value: object) -> object:
     """The value, checked now since Python calls `iter` even on what is never read."""
+    if isinstance(value, Boxed):
+        call(b, "len", value)
     is_made = isinstance(value, Stream | ListRef | Fixed | Range | Boxed | BinaryText)
     options = value.options if isinstance(value, Choice) else [value]
-    if not is_made and not all(isinstance(option, (*tables.CONTAINERS, str)) for option in options):
+    are_containers = all(isinstance(option, (*tables.CONTAINERS, str)) for option in options)
+    if isinstance(value, Var) or not (is_made or are_containers):
         raise Unsupported(f"iterating over {describe(usable(value))}")
     return value
 

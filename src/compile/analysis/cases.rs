@@ -19,6 +19,9 @@ pub struct Region {
     limits: Guard,
     /// All that is known of `valid`. Guards may say anything where it fails.
     possible: Condition,
+    /// The same without the ends at certain residues, which would break up every family. Other
+    /// ends stay in the guards, since they may show where play stops.
+    in_play: Condition,
 }
 
 impl Analysis {
@@ -67,7 +70,13 @@ impl Analysis {
                 possible = all.without(possible, stop.path);
             }
         }
-        Some(Region { trace, limits, possible })
+        let (mut in_play, is_residue) = (possible, |a: &Atom| matches!(a, Atom::Apply(Op::Mod, _)));
+        for stop in trace.ends.iter().filter(|stop| matches!(stop.how, Ending::Stated(_))) {
+            if is_of_position(all, stop) && all.mentions(stop.path, &is_residue) {
+                in_play = all.without(in_play, stop.path);
+            }
+        }
+        Some(Region { trace, limits, possible, in_play })
     }
 }
 
@@ -137,7 +146,7 @@ impl Region {
             for (path, target, turns) in self.by_residue(made, path, target) {
                 let arity = made.parts.first().map_or(1, Vec::len);
                 let parts = Vec::from_iter(target.chunks(arity).map(<[Term]>::to_vec));
-                for guard in self.guards(path, self.possible)? {
+                for guard in self.guards(path, self.in_play)? {
                     let (parts, is_split) = (parts.clone(), made.is_split);
                     let mut family = Family { origin, counters: vec![], guard, parts, is_split };
                     self.add_counters(&mut family, &turns)?;

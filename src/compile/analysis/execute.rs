@@ -172,7 +172,7 @@ impl Executor<'_> {
         self.note_end(path, Ending::Fail);
     }
 
-    fn note_end(&mut self, path: Condition, how: Ending) {
+    pub fn note_end(&mut self, path: Condition, how: Ending) {
         let (loops, is_in_guard) = (self.loops.clone(), self.is_guard);
         self.trace.ends.extend((path != NEVER).then_some(Stop { loops, path, how, is_in_guard }));
     }

@@ -8,7 +8,7 @@ use super::conditions::{ALWAYS, Condition, NEVER};
 use super::execute::{Destination, Executor, State};
 use super::sieve::Ran;
 use super::values::{Value, is_unknown};
-use crate::compile::ir::{Op, Statement, Var};
+use crate::compile::ir::{Ending, Op, Statement, Var};
 use crate::structure::{Atom, Recurrence, Term};
 
 /// What one turn does.
@@ -66,7 +66,17 @@ impl Executor<'_> {
                 (first_path, &exits[..], &steps[..], &carried[..]);
             self.trials(statement, Ran { is_made, next, exits, steps, carried, older_unknowns })
         });
+        let repeats = next.as_ref().map(|next| next.path);
         let carried = next.map_or(Vec::new(), |next| recurrences(number, &carried, &next));
+        let may_stop = |atom: &Atom| match *atom {
+            Atom::Turn(of) | Atom::Carried(of, _) => of >= number,
+            _ => is_unknown(atom),
+        };
+        // A loop whose test never changes does not return, so the moves after it are never made.
+        let is_steady = |path: &Condition| !self.trace.conditions.mentions(*path, &may_stop);
+        if let Some(endless) = repeats.filter(is_steady) {
+            self.note_end(endless, Ending::Fail);
+        }
         let implied = (goes_on == first_path).then_some(goes_on);
         let implied = implied.or_else(|| self.guard_by_turn(number, goes_on, yields));
         let (goes_on, is_implied) = (implied.unwrap_or(goes_on), implied.is_some());
