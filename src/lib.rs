@@ -22,6 +22,7 @@ pub mod games;
 
 pub mod plan;
 
+mod automata;
 mod laws;
 mod search;
 mod sweep;

@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 import winlose as wl
+from winlose._laws.guess.code import function_of
 from winlose._laws.guess.forms import write
-from winlose._laws.guess.tree import Constant, Coordinate, Op, Operation, evaluator
+from winlose._model.formula import Constant, Coordinate, Op, Operation, evaluator
 from winlose.games import (
     chocolate,
     euclid,
@@ -203,7 +204,8 @@ def test_a_guess_is_proved_with_its_exceptions():
 
 
 TESTS = {"not": 1, "and": 2, "or": 2, "differ": 2}
-UNARY = "abs isqrt lowbit oddpart bitlength bitcount zeckendorf prime square fibonacci"
+UNARY = "abs isqrt lowbit oddpart bitlength bitcount zeckendorf prime square fibonacci "
+UNARY += "primefactors distinctfactors"
 NUMBERS = {
     "leadingdigit": [(3,), (10,)],
     "power": [(2,), (6,)],
@@ -231,16 +233,17 @@ def test_each_operation_means_what_its_formula_says(op, names):
     for tree in trees_of(op, names):
         formula = write(tree, "python", hidden=names)
         assert not any(f'"builtins").{name}' in formula for name in ("abs", "min", "max", "len"))
-        pasted = compile(formula, "", "eval")
-        for a in [*range(-2, 150), 2**89 - 3, 6**40 - 2]:
+        pasted, space = compile(formula, "", "eval"), {}
+        exec(function_of("law", names, tree, None, ("", {})), space)
+        for a in [*range(-2, 150), *[2**89 - 3, 6**40 - 2] * ("factors" not in op)]:
             for b in (1, 2, 7, 60, 10**25):
-                assert evaluator(tree)((a, b)) == eval(
+                assert evaluator(tree)((a, b)) == space["law"](a, b) == eval(
                     pasted, dict(zip(names, (a, b), strict=True))
                 )
 
 
 def test_mistakes():
-    with pytest.raises(ValueError, match="one to three"):
+    with pytest.raises(ValueError, match="one to six"):
         euclid.guess(3, 4)
     with pytest.raises(ValueError, match="timeout"):
         euclid.guess(range(9), 4, timeout=0)

@@ -17,8 +17,8 @@ from tests.problems import abc059d_alice_brown, aime2024_take_1_or_4, cses1729_s
 from tests.problems import euclid as contest_euclid
 from winlose._ask.solver import solver_of
 from winlose._compile.labels import Kinds
-from winlose._laws.prove import counterexamples
-from winlose._laws.prove.prover import Prover
+from winlose._laws.prove import counterexamples, proof
+from winlose._laws.prove.smt.prover import Prover
 from winlose.games import chocolate, euclid, grossman, kayles, nim, subtraction
 from winlose.strategies import golden_interval
 
@@ -54,6 +54,13 @@ def multiples(m, n):
             yield m - k, n
         for k in range(m, n + 1, m):
             yield m, n - k
+
+
+@pytest.fixture(autouse=True, params=["either", "z3"])
+def prover(request, monkeypatch):
+    """Automata would otherwise leave Z3 little to do."""
+    if request.param == "z3":
+        monkeypatch.setattr(proof, "_SHARE", 0)
 
 
 def assert_proved(verdict):
@@ -380,11 +387,9 @@ def test_what_is_unknown_says_why():
     assert_unknown(wl.game(drawn).prove(lambda n: False), "n = 0 is a draw")
     assert_unknown(wl.game(doubling).prove(lambda n: n % 3), "fixed step")
     assert_unknown(game.using(bound=lambda n: n < 50).prove(not_of_four), "bound=None")
-    assert_unknown(game.using(start=lambda k: 4 * k).prove(lambda k: False), "start=None")
     assert_unknown(game.prove(lambda n: n / 4 % 1), "float")
     assert_unknown(kayles.prove(lambda n: n > 0), "Sum")
-    assert_unknown(nim.prove(lambda a, b, c: a ^ b ^ c), "bit operations")
-    assert_unknown(chocolate.prove(lambda n: bool(chocolate.wins(n))), "in Rust")
+    assert_unknown(wl.games.peas.prove(lambda mine, theirs: mine > theirs), "in Rust")
 
 
 @pytest.mark.parametrize(
@@ -438,8 +443,12 @@ def test_ctrl_c_stops_the_solver():
 
 def test_mistakes():
     game = wl.game(take)
-    with pytest.raises(TypeError, match="guess gives None"):
-        game.prove(None)
+    with pytest.raises(TypeError, match="the claim first"):
+        game.prove(4)
+    with pytest.raises(TypeError, match="fixed number of heaps"):
+        nim.prove()
+    with pytest.raises(TypeError, match="where must be"):
+        game.prove(not_of_four, where=lambda a, b: True)
     with pytest.raises(TypeError, match=r"function of \(n\)"):
         game.prove(lambda a, b: True)
     with pytest.raises(TypeError, match="the strategy must be"):
@@ -449,13 +458,19 @@ def test_mistakes():
     with pytest.raises(ValueError, match="timeout"):
         game.prove(not_of_four, timeout=0)
     with pytest.raises(ValueError, match="who wins"):
-        game.prove(game.guess(range(100), of="grundy", **PATIENT))
+        game.prove(game.guess(range(100), of="remoteness", **PATIENT))
 
 
 def test_without_z3_the_error_names_the_extra():
-    code = "import sys; sys.modules['z3'] = None; import winlose.games as g; g.nim.prove(bool)"
+    code = """if True:
+        import sys
+        sys.modules["z3"] = None
+        from winlose.games import euclid, nim
+        print(nim.prove(lambda a, b: a != b).status)
+        euclid.prove(euclid.guess(range(40), range(40), timeout=60))
+    """
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert 'pip install "winlose[prove]"' in result.stderr
+    assert result.stdout == "proved\n" and 'pip install "winlose[prove]"' in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -466,10 +481,10 @@ def test_without_z3_the_error_names_the_extra():
 def test_a_proof_reads_each_operation_as_a_guess_evaluates_it(op):
     from test_guess import trees_of
 
-    from winlose._laws.guess.tree import Constant, Operation, evaluator
-    from winlose._laws.prove.execution import Run
-    from winlose._laws.prove.formula import of_law
-    from winlose._laws.prove.terms import Terms
+    from winlose._model.formula import Constant, Operation, evaluator
+    from winlose._laws.prove.smt.execution import Run
+    from winlose._laws.prove.smt.formula import of_law
+    from winlose._laws.prove.smt.terms import Terms
     from winlose._model.deadline import Deadline
 
     terms, kinds = Terms(), Kinds.of_defaults(2, ())

@@ -5,6 +5,7 @@ import random
 import runpy
 
 import pytest
+from test_prove import prover  # noqa: F401
 
 import winlose as wl
 

@@ -13,6 +13,7 @@ from ._model.errors import LimitError, Undecided
 from ._model.move import Move
 from ._model.outcome import DRAW, LOSS, WIN, Outcome
 from ._model.period import Period
+from ._model.primes import is_prime
 from ._model.sum import Sum
 from ._model.verdict import Verdict
 
@@ -33,6 +34,7 @@ __all__ = [
     "Verdict",
     "game",
     "games",
+    "is_prime",
     "strategies",
 ]
 

@@ -11,6 +11,7 @@ __all__ = [
     "MAX_NESTING",
     "MAX_POSITION_BYTES",
     "VERSION",
+    "Automaton",
     "Builtin",
     "BuiltinMoves",
     "Families",
@@ -26,7 +27,9 @@ __all__ = [
     "find_law",
     "interpret",
     "interpret_table",
+    "is_prime",
     "method_titles",
+    "read_rule",
 ]
 
 _Route: TypeAlias = list[tuple[str, bool, str] | int]
@@ -70,8 +73,8 @@ def find_law(
     coordinates: NDArray[np.int64],
     values: NDArray[np.int64],
     is_truth: bool,
-    fitted: int,
-    excusable: int,
+    cells: tuple[int, int],
+    rounds: Sequence[tuple[Sequence[Any], int, int]],
     seconds: float,
     job: _Job,
 ) -> tuple[Any, list[int]] | None: ...
@@ -220,3 +223,54 @@ class Heaps:
     def search_period(self, job: _Job) -> None: ...
     def table(self, question: str, grid: _Grid, buffer: _Buffer, job: _Job) -> None: ...
     def value(self, heap: int, job: _Job) -> int: ...
+
+def is_prime(number: int, job: _Job | None) -> bool: ...
+def read_rule(program: object) -> tuple[list[Any], list[Any], list[Any]] | None: ...
+
+_Numeration: TypeAlias = tuple[int, int]
+_Weights: TypeAlias = Sequence[tuple[int, int]]
+
+@final
+class Automaton:
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    def __eq__(self, value: object, /) -> bool: ...
+    @staticmethod
+    def of_table(
+        numeration: _Numeration,
+        tracks: Sequence[int],
+        next: Sequence[Sequence[int]],
+        outputs: Sequence[int],
+        job: _Job,
+    ) -> Automaton: ...
+    @staticmethod
+    def clamped(
+        numeration: _Numeration, weights: _Weights, ends: tuple[int, int], job: _Job
+    ) -> Automaton: ...
+    @staticmethod
+    def residue(
+        numeration: _Numeration, weights: _Weights, modulus: int, job: _Job
+    ) -> Automaton: ...
+    @staticmethod
+    def learnt(
+        numeration: _Numeration,
+        values: NDArray[np.int32],
+        axes: Sequence[tuple[int, int, bool]],
+        most_states: int,
+        job: _Job,
+    ) -> tuple[Automaton, int] | None: ...
+    @property
+    def numeration(self) -> _Numeration: ...
+    @property
+    def tracks(self) -> list[int]: ...
+    @property
+    def states(self) -> int: ...
+    @property
+    def values(self) -> list[int]: ...
+    def table(self) -> tuple[list[list[int]], list[int | None]]: ...
+    def combined(self, other: Automaton, results: Sequence[int], job: _Job) -> Automaton: ...
+    def mapped(self, results: Sequence[int], job: _Job) -> Automaton: ...
+    def renamed(self, names: Sequence[int], job: _Job) -> Automaton: ...
+    def projected(self, track: int, job: _Job) -> Automaton: ...
+    def example(self) -> list[int] | None: ...
+    def outputs_at(self, numbers: Sequence[int], job: _Job) -> list[int]: ...
+    def solutions(self, numbers: Sequence[int], most: int, job: _Job) -> list[list[int]]: ...

@@ -283,14 +283,23 @@ class Game(Facade):
             return line_in(self._solver, player.line(at, fastest))
 
     @entry_point
-    def check(self, claim: Function, /, *coords: object, of: QuestionName = "wins") -> Verdict:
+    def check(
+        self,
+        claim: Function,
+        /,
+        *coords: object,
+        of: QuestionName = "wins",
+        where: Function | None = None,
+    ) -> Verdict:
         """Tests a function of the given coordinates that predicts the question `of`.
+
+        With `where`, another such function, the claim is made only where that is true.
 
         >>> from winlose.games import peas
         >>> peas.check(lambda mine, theirs: mine > theirs, range(10), range(10))
         The claim holds on the 100 positions tried.
         """
-        return check(self._solver, claim, coords, question_named(of))
+        return check(self._solver, claim, coords, question_named(of), where)
 
     @entry_point
     def verify(
@@ -315,9 +324,10 @@ class Game(Facade):
 
     @entry_point
     def guess(self, *coords: object, of: QuestionName = "wins", timeout: float = 5) -> Guess | None:
-        """The simplest formula that fits a table of one to three axes, or None if none convinces.
+        """The simplest law that fits a table of one to six axes, or None if none convinces.
 
-        It is fitted to part of the table, and confirmed on the rest and on larger positions.
+        It is fitted to part of the table, and confirmed on the rest and on larger positions. It is
+        a formula, or else an automaton. With `Each`, it is a law of whole lists, strings or sets.
 
         >>> from winlose.games import chocolate
         >>> chocolate.using(theorem=False).guess(range(1, 60))  # doctest: +ELLIPSIS
@@ -327,21 +337,30 @@ class Game(Facade):
 
     @entry_point
     def prove(
-        self, claim: Function, /, strategy: Function | None = None, timeout: float = 30
+        self,
+        claim: Function | None = None,
+        /,
+        strategy: Function | None = None,
+        timeout: float = 30,
+        *,
+        of: QuestionName = "wins",
+        where: Function | None = None,
     ) -> Verdict:
-        """Proves who wins, for all possible positions of non-negative integers, with Z3.
+        """Proves who wins, or the Grundy value, for all positions of non-negative integers.
 
-        The claim is a `Guess`, or a function that is true where the mover wins. A strategy names
-        the winning move, where the solver cannot find it. After `timeout` seconds the verdict is
-        "unknown". It needs the extra `prove`.
+        The claim is a `Guess`, which is proved on its own domain, or a function as for `check`.
+        With none, the law is guessed first, and is the verdict's `.law`. With `where` the claim is
+        made only where that is true. Rules beyond linear arithmetic need the extra `prove`, and
+        may need a strategy that names the winning move. After `timeout` seconds the verdict is
+        "unknown".
 
         >>> from winlose.games import nim
-        >>> nim.prove(lambda a, b: a != b).status, nim.prove(lambda a, b: a > b).counterexample
+        >>> nim.prove(lambda a, b, c: a ^ b ^ c).status, nim.prove(lambda a, b: a > b).counterexample
         ('proved', (0, 1))
         """
         from ._laws.prove.proof import prove
 
-        return prove(self._solver, claim, strategy, timeout)
+        return prove(self._solver, claim, strategy, timeout, question_named(of), where)
 
     @entry_point
     def period(self, limit: int | None = None) -> Period | None:

@@ -57,6 +57,7 @@ fn operation(name: &str, right: Operand) -> PyResult<Op> {
         ("isqrt", _) => Op::Isqrt,
         ("bit_length", _) => Op::BitLength,
         ("bit_count", _) => Op::BitCount,
+        ("is_prime", _) => Op::IsPrime,
         ("load", Operand::Const(table)) => Op::Load(table as usize),
         _ => return Err(malformed(name)),
     })

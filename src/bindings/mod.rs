@@ -1,5 +1,6 @@
 //! The extension module. It converts and calls; messages are worded on the Python side.
 
+mod automata;
 mod builtin;
 mod cpython;
 mod data;
@@ -10,6 +11,7 @@ mod job;
 mod laws;
 mod native;
 mod packed;
+mod primes;
 mod process;
 mod recall;
 mod stop;
@@ -44,11 +46,12 @@ mod _core {
 
     #[pymodule_export]
     use super::{
+        automata::Automaton,
         builtin::{Builtin, BuiltinMoves},
         bytes_held_by_all, cores,
         cpython::{interpret, interpret_table},
         data::PyData,
-        families::Families,
+        families::{Families, read_rule},
         heap::Heaps,
         ir::builtins,
         job::Solved,
@@ -56,6 +59,7 @@ mod _core {
         method_titles,
         native::Native,
         packed::Packed,
+        primes::is_prime,
         recall::Recall,
         stop::{PyStop, Reason, Stopped},
     };

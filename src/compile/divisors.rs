@@ -90,7 +90,8 @@ impl Sieve {
     #[inline(never)]
     fn find(&mut self, number: i64) -> Option<&[u16]> {
         let (narrow, last) = (u32::try_from(number).ok()?, &self.segments[0]);
-        if number != self.factor.0 && last.latest > 0 && last.latest as u32 % narrow == 0 {
+        if number != self.factor.0 && last.latest > 0 && (last.latest as u32).is_multiple_of(narrow)
+        {
             let small = last.divisors_of(last.latest).iter();
             let small = small.take_while(|&&divisor| u32::from(divisor).pow(2) <= narrow);
             self.factor.0 = number;
@@ -200,6 +201,10 @@ pub unsafe extern "C" fn misses_in(
         near.partition_point(|&entry| entry <= limit)
     };
     up_to(&table[up_to(table, tried)..], next_candidate(number, tried, 1) - 1) as i64
+}
+
+pub extern "C" fn is_prime(number: i64) -> i64 {
+    (number > 1 && num_prime::nt_funcs::is_prime64(number as u64)).into()
 }
 
 #[cfg(test)]

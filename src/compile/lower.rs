@@ -437,6 +437,7 @@ impl Lower<'_> {
                 self.f.ins().isub(width, zeros)
             }
             Op::BitCount => self.f.ins().popcnt(a),
+            Op::IsPrime => self.call(divisors::is_prime as *const (), &[a]),
             Op::Misses(step) => {
                 let step = self.constant(step);
                 self.call(divisors::misses as *const (), &[a, b, step])

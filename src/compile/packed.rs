@@ -15,6 +15,8 @@ use crate::store::{Buffer, Grid, Query};
 
 /// Moves in the least batch of more than one, and in the largest.
 const BATCHES: (usize, usize) = (32, 1 << 21);
+/// Makes the position of a table's cell from its integers.
+type PositionAt<'a> = dyn Fn(&[i64]) -> Data + Sync + 'a;
 /// Batches up to this many bytes are not counted one by one.
 const SMALL_BATCH: usize = 1024;
 
@@ -190,7 +192,7 @@ impl PackedGame {
     pub fn fill(
         &self,
         query: Query,
-        (grid, position): (&Grid, &(dyn Fn(&[i64]) -> Data + Sync)),
+        (grid, position): (&Grid, &PositionAt),
         buffer: Buffer,
         route: &mut Route,
         meter: &mut Meter,

@@ -41,7 +41,7 @@ pub fn result(op: Op, a: Range, b: Range, tables: &[Vec<i64>]) -> Range {
         Op::Shl if b.0 >= 0 && b.1 < 64 => corners(|a, b| a << b),
         Op::Shl => UNBOUNDED,
         Op::And | Op::Or | Op::Xor | Op::Shr => WORD,
-        Op::Lt | Op::Le | Op::Eq | Op::Ne => (0, 1),
+        Op::Lt | Op::Le | Op::Eq | Op::Ne | Op::IsPrime => (0, 1),
         Op::Isqrt => (0, a.1.max(0).isqrt()),
         Op::BitLength | Op::BitCount => (0, 64),
         Op::Misses(_) | Op::MissesIn(_) => (0, WORD.1),

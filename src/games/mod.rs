@@ -7,7 +7,7 @@ pub mod chomp;
 pub mod euclid;
 mod listed;
 pub mod peas;
-mod primes;
+pub(crate) mod primes;
 pub mod solvable;
 
 use num_bigint::BigInt;

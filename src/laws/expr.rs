@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use num_integer::Integer;
-use num_prime::nt_funcs::is_prime64;
+use num_prime::nt_funcs::{factorize64, is_prime64};
 
-/// `python/winlose/_guess/forms.py` writes each of them out, under its name in lower case.
+/// `python/winlose/_laws/guess/forms.py` writes each of them out, under its name in lower case.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Op {
     Coordinate,
@@ -28,6 +28,9 @@ pub enum Op {
     OddPart,
     BitLength,
     BitCount,
+    /// Counted with their repeats, and without.
+    PrimeFactors,
+    DistinctFactors,
     /// The least term of the number as a sum of Fibonacci numbers.
     Zeckendorf,
     /// In the base given.
@@ -75,18 +78,30 @@ fn fibonacci_floor(n: i64) -> i64 {
 }
 
 impl Op {
+    /// By its name in lower case, if a seed may have it.
+    pub fn of_seeds(name: &str) -> Option<Self> {
+        use Op::*;
+        let arithmetic = [Coordinate, Constant, Add, Sub, Mul, Div, Mod, Min, Max, Xor];
+        let functions = [Isqrt, LowBit, BitLength, PrimeFactors, DistinctFactors];
+        arithmetic.into_iter().chain(functions).find(|op| format!("{op:?}").to_lowercase() == name)
+    }
+
     fn cost(self, numbers: &[i64]) -> u32 {
         use Op::*;
         let listed = || numbers.iter().map(|&number| number_cost(number)).sum::<u32>();
         match self {
             Not => 0,
-            Coordinate | Equal | AtMost => 2,
+            Equal | AtMost => 2,
+            // A column may stand for a formula, and then its length follows its number.
+            Coordinate => 2 + numbers.get(1).map_or(0, |&length| length as u32),
             Constant => 1 + listed(),
             Add | Sub | Min | Max | Mod | Abs | And | Or => 3,
-            Distance | Mul | Div | Xor | Gcd | Prime | Square | Differ | If => 4,
+            Distance | Mul | Div | Xor | Prime | Square | Differ | If => 4,
             BitAnd | BitOr | Isqrt | LowBit | OddPart | BitLength | BitCount | Fibonacci => 5,
-            Zeckendorf => 7,
-            Power => 2 + listed(),
+            Gcd | PrimeFactors => 6,
+            Zeckendorf | DistinctFactors => 7,
+            // A table holds few powers of a large base, so they fit by chance.
+            Power => 2 * listed() - 1,
             // A number with a name is shorter than its digits.
             Slope if matches!(numbers, [1, 5, 2] | [0, 2, 1]) => 8,
             LeadingDigit | Slope => 5 + listed(),
@@ -124,6 +139,9 @@ impl Op {
             OddPart => a >> (a.trailing_zeros() % 64),
             BitLength => (64 - a.unsigned_abs().leading_zeros()).into(),
             BitCount => a.unsigned_abs().count_ones().into(),
+            PrimeFactors | DistinctFactors if a >> 32 != 0 => return None,
+            PrimeFactors => factorize64(a.max(1) as u64).values().sum::<usize>() as i64,
+            DistinctFactors => factorize64(a.max(1) as u64).len() as i64,
             Zeckendorf | LeadingDigit | Slope if a < 0 => return None,
             Zeckendorf => {
                 let mut rest = a;

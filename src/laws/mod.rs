@@ -13,6 +13,6 @@ mod search;
 mod slopes;
 mod terms;
 
-pub use expr::Expr;
+pub use expr::{Expr, Op};
 pub use sample::Table;
-pub use search::find_law;
+pub use search::{Round, find_law};

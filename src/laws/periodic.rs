@@ -1,6 +1,7 @@
 //! Laws that repeat along a term, perhaps rising by a constant each time round. A long period does
 //! not show in a sample, so these are fitted to the table itself, from its largest cells down.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::expr::{Expr, Op};
@@ -9,6 +10,7 @@ use super::sample::Table;
 const MAX_PERIOD: i64 = 2000;
 const MAX_CELLS: usize = 20_000;
 const MAX_SIDE: i64 = 12;
+const MAX_ROWS: usize = 8;
 
 /// The value at each residue, less `rise` for each whole period before it.
 fn fit(rows: &[(i64, i64)], period: i64, rise: i64) -> Option<Vec<i64>> {
@@ -27,7 +29,7 @@ fn fit(rows: &[(i64, i64)], period: i64, rise: i64) -> Option<Vec<i64>> {
 
 fn written(table: &Table, index: &Arc<Expr>, entries: &[i64], rise: i64) -> Arc<Expr> {
     let period = entries.len() as i64;
-    if table.is_truth {
+    if table.is_truth && period > 1 {
         let rarer = i64::from(2 * entries.iter().sum::<i64>() < period);
         let residues = (0..period).filter(|&residue| entries[residue as usize] == rarer);
         return Expr::new(Op::Residue, &[index], &[vec![period], residues.collect()].concat())
@@ -54,11 +56,20 @@ fn along(
     index: &Arc<Expr>,
     periods: impl Iterator<Item = i64>,
 ) -> Option<Arc<Expr>> {
-    let cells = (0..table.fitted.min(MAX_CELLS)).rev();
+    among(table, (0..table.fitted.min(MAX_CELLS)).rev(), index, periods)
+}
+
+/// The same on some of the cells, the largest first.
+fn among(
+    table: &Table,
+    cells: impl Iterator<Item = usize>,
+    index: &Arc<Expr>,
+    periods: impl Iterator<Item = i64>,
+) -> Option<Arc<Expr>> {
     let rows: Vec<_> = cells
         .map(|cell| Some((index.at(table.position(cell))?, table.values[cell])))
         .collect::<Option<_>>()?;
-    let (top, top_value) = rows[0];
+    let &(top, top_value) = rows.first()?;
     periods.take_while(|&period| 2 * period as usize <= rows.len()).find_map(|period| {
         let before = rows
             .iter()
@@ -92,4 +103,21 @@ pub fn tilings(table: &Table) -> Vec<Arc<Expr>> {
         along(table, &index, std::iter::once(a * b))
     };
     sides.filter_map(tiling).collect()
+}
+
+/// Laws of a plane with few rows, each of which has a period of its own.
+pub fn by_rows(table: &Table) -> Vec<Arc<Expr>> {
+    let law = |across: usize| {
+        let row_of = |cell| table.position(cell)[across];
+        let rows = BTreeSet::from_iter((0..table.values.len()).map(row_of));
+        (rows.len() <= MAX_ROWS).then_some(())?;
+        rows.into_iter().rev().try_fold(None, |later: Option<Arc<Expr>>, row| {
+            let cells = (0..table.fitted.min(MAX_CELLS)).rev().filter(|&cell| row_of(cell) == row);
+            let own = among(table, cells, &Expr::coordinate(1 - across), 1..=MAX_PERIOD)?;
+            let is_here = Expr::with_constant(Op::Equal, &Expr::coordinate(across), row);
+            let choice = |later| Expr::new(Op::If, &[&is_here, &own, &later], &[]);
+            Some(Some(later.map_or(own.clone(), choice)))
+        })?
+    };
+    (0..2).filter(|_| table.axes == 2).filter_map(law).collect()
 }

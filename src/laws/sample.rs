@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitXor, Not};
 
+use super::expr::Expr;
 use crate::key::hash;
 
 pub const SIZE: usize = 256;
@@ -130,6 +131,12 @@ impl Sample {
             }
         }
         self.hard > before
+    }
+
+    /// `None` unless the expression has a value at every cell.
+    pub fn values_of(&self, expr: &Expr, table: &Table) -> Option<Box<Values>> {
+        let values = self.cells.iter().map(|&cell| expr.at(table.position(cell)));
+        values.collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
     pub fn column(&self, value: impl Fn(usize) -> i64) -> Values {

@@ -6,14 +6,16 @@ use std::time::Instant;
 
 use super::atoms::Atoms;
 use super::candidates::{self, Matches};
-use super::expr::{Expr, number_cost};
-use super::sample::{Bits, SIZE, Sample, Table, Values};
-use super::terms::{MAX_SIZE, Term, Terms};
+use super::expr::{Expr, Op, number_cost};
+use super::sample::{Bits, SIZE, Sample, Table};
+use super::terms::{Term, Terms};
 use super::{periodic, slopes};
 use crate::budget::Meter;
 use crate::stop::Result;
 
 const MAX_EXCEPTIONS: usize = 20;
+/// A person would rather list a few cells than give a formula for them that is longer than this.
+const A_LIST: u32 = 20;
 /// Times that the sample learns from mistakes before terms grow.
 const REFINEMENTS: usize = 4;
 /// Bits by which a law must be shorter than the table that it stands for.
@@ -24,6 +26,16 @@ pub struct Law {
     /// The cells where it is wrong.
     pub exceptions: Vec<usize>,
     cost: u32,
+}
+
+/// One stage of the search.
+pub struct Round {
+    /// The terms that count as the smallest, from which the others are built.
+    pub seeds: Vec<Arc<Expr>>,
+    /// That of the largest terms.
+    pub size: usize,
+    /// The stage is left out if a law of this length is known.
+    pub enough: u32,
 }
 
 struct Search<'a> {
@@ -41,7 +53,12 @@ fn information(values: &[i64]) -> f64 {
 }
 
 /// The shortest law, exceptions included, that was found by the deadline.
-pub fn find_law(table: &Table, deadline: Instant, meter: &mut Meter) -> Result<Option<Law>> {
+pub fn find_law(
+    table: &Table,
+    rounds: &[Round],
+    deadline: Instant,
+    meter: &mut Meter,
+) -> Result<Option<Law>> {
     let mut search = Search { table, information: information(table.values), best: None, deadline };
     let mut sample = Sample::new(table);
     let mut simple = vec![Expr::constant(table.values[table.fitted - 1])];
@@ -50,18 +67,17 @@ pub fn find_law(table: &Table, deadline: Instant, meter: &mut Meter) -> Result<O
         (0..table.axes).map(Expr::coordinate).collect::<Vec<_>>().iter(),
     ));
     simple.extend(periodic::tilings(table));
+    simple.extend(periodic::by_rows(table));
     search.judge(simple, &mut sample, meter)?;
-    for size in 1..=MAX_SIZE {
-        for round in 0..REFINEMENTS {
-            let laws = search.propose(&sample, size, round == 0, meter)?;
+    for round in rounds {
+        if search.is_late() || search.best.as_ref().is_some_and(|law| law.cost <= round.enough) {
+            continue;
+        }
+        for refinement in 0..REFINEMENTS {
+            let laws = search.propose(&sample, round, refinement == 0, meter)?;
             if !search.judge(laws, &mut sample, meter)? || search.is_late() {
                 break;
             }
-        }
-        // A law with larger terms would be longer than this.
-        let is_shortest = |law: &Law| law.cost as usize <= 7 * size || size >= 4;
-        if search.is_late() || search.best.as_ref().is_some_and(is_shortest) {
-            break;
         }
     }
     Ok(search.best)
@@ -76,14 +92,16 @@ impl Search<'_> {
     fn propose(
         &self,
         sample: &Sample,
-        size: usize,
+        &Round { ref seeds, size, .. }: &Round,
         is_first: bool,
         meter: &mut Meter,
     ) -> Result<Vec<Arc<Expr>>> {
         let table = self.table;
         let target = sample.column(|cell| table.values[cell]);
-        let coordinates: Vec<Values> =
-            (0..table.axes).map(|axis| sample.column(|cell| table.position(cell)[axis])).collect();
+        let seed = |expr: &Arc<Expr>| {
+            Some(Term { values: sample.values_of(expr, table)?, expr: expr.clone() })
+        };
+        let seeds = Vec::from_iter(seeds.iter().filter_map(seed));
         let (mut atoms, mut matches) =
             (Atoms::new(Bits::of(|i| target[i] != 0)), Matches::default());
         for constant in 0..3 {
@@ -94,7 +112,7 @@ impl Search<'_> {
         }
         let mut terms = Terms::default();
         for size in 1..=size {
-            terms.grow(&coordinates, |term| {
+            terms.grow(&seeds, |term| {
                 meter.tick(16)?;
                 if table.is_truth || size <= 3 {
                     atoms.add_tests_of(term, size);
@@ -167,6 +185,7 @@ impl Search<'_> {
             let listing =
                 |&cell: &usize| 4 + number_cost(cell as i64) + number_cost(table.values[cell]);
             let cost = expr.cost + exceptions.iter().map(listing).sum::<u32>();
+            let cost = if expr.op == Op::Constant { cost.min(A_LIST) } else { cost };
             if is_confirmed && cost < to_beat && self.is_convincing(cost, &exceptions) {
                 self.best = Some(Law { expr, exceptions, cost });
             } else {
@@ -183,7 +202,8 @@ impl Search<'_> {
         let (values, settled) = (self.table.values, exceptions.last().map_or(0, |cell| cell + 1));
         let is_constant = values[settled..].iter().all(|&value| value == values[settled]);
         if is_constant {
-            values.len() >= 16 + 32 * settled
+            // On several axes, that many cells reach a few times as far along each.
+            values.len() >= 16 + if self.table.axes == 1 { 32 } else { 8 } * settled
         } else {
             f64::from(cost) + MARGIN <= self.information
         }

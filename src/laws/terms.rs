@@ -9,10 +9,11 @@ use crate::key::hash;
 use crate::stop::Result;
 
 /// Terms of this many operations and coordinates are looked at, but not kept.
-pub const MAX_SIZE: usize = 5;
+const MAX_SIZE: usize = 5;
 
-const UNARY: [Op; 7] =
-    [Op::Abs, Op::BitLength, Op::LowBit, Op::OddPart, Op::BitCount, Op::Isqrt, Op::Zeckendorf];
+const UNARY: [Op; 6] = [Op::Abs, Op::BitLength, Op::LowBit, Op::OddPart, Op::BitCount, Op::Isqrt];
+/// These are slow, and only ever of simple numbers.
+const SLOW: [Op; 3] = [Op::Zeckendorf, Op::PrimeFactors, Op::DistinctFactors];
 const WITH_CONSTANT: [(Op, i64); 10] = [
     (Op::Add, 1),
     (Op::Sub, 1),
@@ -59,7 +60,7 @@ impl Terms {
     /// Adds the terms of the next size, showing each to `visit`, which ends the work with false.
     pub fn grow(
         &mut self,
-        coordinates: &[Values],
+        seeds: &[Term],
         mut visit: impl FnMut(&Term) -> Result<bool>,
     ) -> Result<()> {
         let Self { by_size, seen } = self;
@@ -78,8 +79,8 @@ impl Terms {
                 }
                 Ok(())
             };
-        for (axis, &values) in coordinates.iter().enumerate().filter(|_| size == 1) {
-            offer(&|| Some(values), &|| Expr::coordinate(axis))?;
+        for seed in seeds.iter().filter(|_| size == 1) {
+            offer(&|| Some(*seed.values), &|| seed.expr.clone())?;
         }
         for op in SYMMETRIC.into_iter().chain(ORDERED) {
             for left in 1..size.saturating_sub(1) {
@@ -102,8 +103,7 @@ impl Terms {
                 })?;
             }
         }
-        // Zeckendorf's terms are slow, and only ever of simple numbers.
-        for op in UNARY.into_iter().filter(|&op| op != Op::Zeckendorf || size <= 3) {
+        for op in UNARY.into_iter().chain(SLOW.into_iter().filter(|_| size <= 3)) {
             for a in by_size.last().into_iter().flatten().filter(|a| !creeps(op, &a.expr)) {
                 offer(&|| apply(op, &a.values, &a.values, &[]), &|| {
                     Expr::new(op, &[&a.expr], &[])

@@ -40,6 +40,8 @@ pub struct Family {
 pub struct Counter {
     /// As in `Atom::Turn`.
     pub number: usize,
+    /// The loop's own turn, as a family may stand for just every third, say.
+    pub turn: Term,
     pub carried: Vec<Recurrence>,
     /// No turn follows one at which none of these holds.
     pub goes_on: Vec<Guard>,
@@ -111,9 +113,9 @@ impl Family {
     pub fn substitute(&self, value: &impl Fn(&Atom) -> Option<Term>) -> Self {
         let mut family = self.clone();
         let of_loops =
-            family.counters.iter_mut().flat_map(|Counter { carried, goes_on, .. }| {
+            family.counters.iter_mut().flat_map(|Counter { turn, carried, goes_on, .. }| {
                 let carried = carried.iter_mut().flat_map(|each| [&mut each.first, &mut each.next]);
-                carried.chain(goes_on.iter_mut().flatten())
+                carried.chain(goes_on.iter_mut().flatten()).chain([turn])
             });
         for term in of_loops.chain(&mut family.guard).chain(family.parts.iter_mut().flatten()) {
             *term = term.substitute(value);

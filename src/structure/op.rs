@@ -26,6 +26,7 @@ pub enum Op {
     /// Of a number that is not negative, as is `BitCount`.
     BitLength,
     BitCount,
+    IsPrime,
     /// The entry of this table.
     Load(usize),
     /// For a number and a trial divisor that goes on in steps of this size: how many of the next
@@ -73,6 +74,7 @@ impl Op {
             Self::Isqrt => a.checked_isqrt()?,
             Self::BitLength => (64 - a.leading_zeros()).into(),
             Self::BitCount => a.count_ones().into(),
+            Self::IsPrime => (a > 1 && num_prime::nt_funcs::is_prime64(a as u64)).into(),
             Self::Misses(_) | Self::MissesIn(_) => 0,
             Self::Load(table) => *tables[table].get(usize::try_from(a).ok()?)?,
         })

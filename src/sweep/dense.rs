@@ -250,7 +250,7 @@ impl Sweep<'_> {
                 Halt::OutOfFuel => _ = self.abandoned.fetch_or(done == 0, Relaxed),
                 Halt::Outgrown => {
                     self.is_outgrown.store(true, Relaxed);
- self.abandoned.store(true, Relaxed);
+                    self.abandoned.store(true, Relaxed);
                 }
                 Halt::Needs(needed) if needed < start && awaited != Some(needed) => {
                     self.wait_for(needed, meter)?;

@@ -1,8 +1,10 @@
 """A rule's methods, and the one place that chooses among them."""
 
 import contextlib
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+import functools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,21 +14,42 @@ from winlose._methods.batch import Batch
 from winlose._methods.builtin import BuiltinSearch, BuiltinTheorem
 from winlose._methods.cpython import CPython
 from winlose._methods.exact_scores import ExactScores
+from winlose._methods.heap_sum import HeapSum
 from winlose._methods.job import Job, Route
 from winlose._methods.kept import Kept
 from winlose._methods.method import Method
 from winlose._methods.native import Native
 from winlose._methods.period import NOT_A_HEAP_GAME, HeapSequence
+from winlose._methods.proved import ProvedLaw, is_vast, likeness
 from winlose._methods.stops import Declined, Unsuited
 from winlose._methods.theorem import FormulaTheorem
 from winlose._methods.twin import Twin
+from winlose._model.errors import LimitError
 from winlose._model.period import Period
 from winlose._model.position import Position
-from winlose._model.question import WINS, Question
+from winlose._model.question import GRUNDY, WINS, Question
 from winlose._model.table import Table
 from winlose._rule.rule import Rule
 
 T = TypeVar("T")
+
+
+class _Turn(NamedTuple):
+    """An attempt to prove a law, for a vast question."""
+
+    #: The seconds of search after which it comes, and those that it may take.
+    patience: float
+    seconds: float
+    #: Among these a period is sought.
+    heaps: int
+
+
+#: The last follows a search that has failed.
+_TURNS = (_Turn(0.05, 0.7, 2**18), _Turn(2, 3, 2**22), _Turn(math.inf, 10, 2**25))
+
+
+class _Interrupted(BaseException):
+    """A search has had its turn."""
 
 
 def _methods_for(rule: Rule, kept: Kept) -> Iterator[Method]:
@@ -35,12 +58,15 @@ def _methods_for(rule: Rule, kept: Kept) -> Iterator[Method]:
         yield (FormulaTheorem if declared.formula else BuiltinTheorem)(rule, kept)
     if declared.core:
         yield BuiltinSearch(rule, kept)
-        if declared.twin:
+        if declared.twin and not declared.twin_valid:
             yield Twin(rule, kept)
     else:
         yield (native := Native(rule, kept))
         if rule.signature.bare:
             yield HeapSequence(rule, kept, native)
+        yield ProvedLaw(rule, kept, native)
+        if rule.signature.bare or not rule.signature.names:
+            yield HeapSum(rule, kept, Chooser)
     yield CPython(rule, kept)
     if rule.options.scoring:
         yield ExactScores(rule, kept)
@@ -53,6 +79,7 @@ class Chooser:
         self.rule = rule
         self.kept = Kept()
         self.methods = sorted(_methods_for(rule, self.kept), key=lambda method: method.cost)
+        self._law = next((m for m in self.methods if isinstance(m, ProvedLaw)), None)
         #: The only method that the core may use, if a test has forced one.
         self.forced_in_core: str | None = None
         self.is_forced = False
@@ -80,10 +107,77 @@ class Chooser:
             known = self.kept.recall.find(question.in_core(self.rule.options.scoring), position)
             if known is not None:
                 return known
-        return self._first(lambda method: method.ask(question, position, job), job.route)
+        return self._in_turns(
+            lambda method: method.ask(question, position, job), question, lambda: [position], job
+        )
 
     def fill(self, batch: Batch, table: Table, job: Job) -> None:
-        self._first(lambda method: method.fill(batch, table, job), job.route)
+        self._in_turns(
+            lambda method: method.fill(batch, table, job),
+            table.question,
+            batch.corners,
+            job,
+            table.values.size,
+        )
+
+    def _in_turns(
+        self,
+        work: Callable[[Method], T],
+        question: Question,
+        corners: Callable[[], Sequence[Position]],
+        job: Job,
+        cells: int = 1,
+    ) -> T:
+        """As `_first`. If a vast question is slow, it looks for a law that would answer it."""
+        law = self._law
+        if law is None or self.is_forced:
+            return self._first(work, job.route)
+
+        def is_untried(turn: _Turn) -> bool:
+            """It counts as tried from now on."""
+            coordinates = self.rule.signature.coordinates(largest := corners()[-1])
+            if not is_vast(coordinates, cells) or not law.may_prove(question, largest):
+                return False
+            tried = self.kept.others.setdefault("turns", set())
+            key, before = (turn, question is GRUNDY, likeness(coordinates)), len(tried)
+            tried.add(key)
+            return len(tried) > before
+
+        def interrupt(turn: _Turn) -> None:
+            if is_untried(turn):
+                raise _Interrupted(turn)
+            if later := _TURNS[_TURNS.index(turn) + 1 :]:
+                job.alarm = later[0].patience, functools.partial(interrupt, later[0])
+
+        route = dict(job.route)
+        for turn in _TURNS:
+            try:
+                job.alarm = turn.patience, functools.partial(interrupt, turn)
+                return self._first(work, job.route)
+            except _Interrupted as interrupted:
+                job.alarm = None
+                is_proved = self._prove(question, corners(), job, interrupted.args[0])
+            except LimitError:
+                job.alarm, last = None, _TURNS[-1]
+                if not (
+                    is_proved := is_untried(last) and self._prove(question, corners(), job, last)
+                ):
+                    raise
+            finally:
+                job.alarm = None
+            job.route = dict(route)
+            if is_proved:
+                break
+        return self._first(work, job.route)
+
+    def _prove(
+        self, question: Question, corners: Sequence[Position], job: Job, turn: _Turn
+    ) -> bool:
+        assert self._law
+        periods = (method for method in self.methods if isinstance(method, HeapSequence))
+        if any(method.prove(corners[-1], turn.heaps, job) for method in periods):
+            return True
+        return self._law.prove(question, corners, turn.seconds)
 
     def moves_to(
         self, position: Position, value: int, most: int | None, job: Job

@@ -99,7 +99,8 @@ class Player(Asker):
         if self.rule.is_beyond(position):
             raise undecided("the winning moves", position)
         # Several moves may lead to one position, with different scores or turns.
-        won, doubtful, name = set(), {}, self.rule.key_of or (lambda to: to)
+        won, name = set(), self.rule.key_of or (lambda to: to)
+        doubtful: dict[Position, Position] = {}
         for move in self.full_moves(position):
             worst, best = self._bounds_after(move)
             if best == 1 and (key := name(move.position)) not in won:

@@ -22,7 +22,7 @@ def _flows(program: Program, number: int) -> Iterator[tuple[Hashable, Hashable]]
         match statement:
             case ir.Set(target, op, left, right) if op in _KEEPING:
                 yield from ((place(operand), place(target)) for operand in (left, right))
-            case ir.Set(target, op) if op in get_args(ir.Comparison):
+            case ir.Set(target, op) if op in (*get_args(ir.Comparison), "is_prime"):
                 yield _FLAG, place(target)
             case ir.Set(target, "load"):
                 yield "a table", place(target)

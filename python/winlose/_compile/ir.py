@@ -27,7 +27,17 @@ Ending = Literal["done", "WIN", "DRAW", "LOSS", "beyond", "impossible", "fail"]
 Comparison = Literal["lt", "le", "eq", "ne"]
 #: Operations that cannot fail. "load" reads entry `left`, always in range, of table `right`.
 TotalOp = Literal[
-    "copy", "load", "and", "or", "xor", "min", "max", "bit_length", "bit_count", Comparison
+    "copy",
+    "load",
+    "and",
+    "or",
+    "xor",
+    "min",
+    "max",
+    "bit_length",
+    "bit_count",
+    "is_prime",
+    Comparison,
 ]
 Op = Literal[TotalOp, "add", "sub", "mul", "floordiv", "mod", "shl", "shr", "isqrt", "gcd"]
 _TOTAL = frozenset(get_args(TotalOp))
@@ -164,6 +174,17 @@ def walk(code: Code) -> Iterator[Statement]:
         yield (statement := pending.pop())
         if isinstance(statement, Compound):
             pending += statement.body[::-1]
+
+
+def may_be_linear(program: Program) -> bool:
+    """False for one that makes objects, divides by a variable or plays with bits."""
+    steps = (s for s in walk(program.guard + program.body) if isinstance(s, Set))
+    return not program.objects and not any(
+        s.op in ("shl", "shr", "floordiv", "mod")
+        and isinstance(s.right, Var)
+        or s.op in ("or", "xor", "bit_count", "is_prime")
+        for s in steps
+    )
 
 
 def places_in_loops(code: Code, is_in_loop: bool = False) -> Iterator[Place]:

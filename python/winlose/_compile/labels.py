@@ -4,12 +4,15 @@ A proof's program has integers alone. So a coordinate with labels gets a second 
 where it is an integer, or else the number of its label. The code is translated once for each case.
 """
 
+import contextlib
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Any
 
+from winlose._model.formula import Node, all_of, any_of
+from winlose._model.limit import exactly
 from winlose._model.text import brief
 
 from . import ir
@@ -39,6 +42,15 @@ class Kind:
 
     def is_label(self, constant: object) -> bool:
         return type(constant) is not int and (type(constant) is not bool or self.is_flag)
+
+    def encoded(self, value: object) -> tuple[int, int] | None:
+        """As the coordinate and its tag, if it is such a value."""
+        if isinstance(value, int) and not self.is_flag:
+            return (int(value), 0) if self.has_integers else None
+        if value not in self.labels:
+            return None
+        place = self.labels.index(value)
+        return stand_in(self.labels[place]), place + 1
 
     def tag(self, label: object) -> int:
         """Raises `NewLabel`, once it has been added."""
@@ -70,6 +82,30 @@ class Kinds(list[Kind]):
     def tagged(self) -> list[int]:
         return [i for i, kind in enumerate(self) if kind.labels]
 
+    @property
+    def width(self) -> int:
+        return len(self) + len(self.tagged)
+
+    def shape(self) -> Node | None:
+        """That a row is some position's, unless every row is. Each move keeps to it."""
+
+        def ways(i: int, tag: int) -> Iterator[Node]:
+            for number, label in enumerate(self[i].labels, 1):
+                yield all_of(x.node() for x in exactly(tag, number) + exactly(i, stand_in(label)))
+            if self[i].has_integers:
+                yield all_of(x.node() for x in exactly(tag, 0))
+
+        fits = [any_of(ways(i, tag)) for tag, i in enumerate(self.tagged, len(self))]
+        return all_of(fits) if fits else None
+
+    def encoded(self, coordinates: Sequence[object]) -> tuple[int, ...] | None:
+        if len(coordinates) != len(self):
+            return None
+        pairs = list(filter(None, map(Kind.encoded, self, coordinates)))
+        if len(pairs) < len(self):
+            return None
+        return (*(number for number, _ in pairs), *(pairs[i][1] for i in self.tagged))
+
     def cases(self) -> Iterator[tuple[int, ...]]:
         """Each way to choose the tags."""
         tags = [range(not self[i].has_integers, len(self[i].labels) + 1) for i in self.tagged]
@@ -96,7 +132,22 @@ class Kinds(list[Kind]):
         if known != sum(len(kind.labels) for kind in self):
             raise NewLabel
 
-    def settle(self, programs: Sequence[Program]) -> None:
+    def settled(self, translate: Callable[[], Sequence[Program]]) -> None:
+        """Translates again and again, until the code has shown all that the coordinates hold."""
+
+        def with_every_label() -> Sequence[Program]:
+            while True:
+                with contextlib.suppress(NewLabel):
+                    return translate()
+
+        for kind in self:
+            kind.has_integers = True
+        programs = with_every_label()
+        if self.tagged:
+            self._settle(programs)
+            with_every_label()
+
+    def _settle(self, programs: Sequence[Program]) -> None:
         """Drops the integers of a coordinate that play keeps among its labels."""
         for i in self.tagged:
             kind = self[i]
@@ -107,9 +158,9 @@ class Kinds(list[Kind]):
             if kind.is_flag and kind.has_integers:
                 kind.labels = []
 
-    def in_words(self, names: Sequence[str]) -> list[str]:
+    def in_words(self, names: Sequence[str], fixed: Container[int]) -> list[str]:
         words = []
-        for i in self.tagged:
+        for i in (i for i in self.tagged if i not in fixed):
             labels = " or ".join(map(brief, self[i].labels))
             words.append(f"{'also ' * self[i].has_integers}for {names[i]} = {labels}")
         return words

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import Any, cast
 
 from winlose._model.move import Move
+from winlose._model.primes import is_prime
 from winlose._model.sum import Sum
 
 from . import arithmetic, containers, methods, sequences, tables
@@ -295,7 +296,8 @@ def _sum_of(b: Builder, *parts: object) -> SumOf:
 def _move_of(
     b: Builder, position: object, score: object = 0, again: object = False, name: object = None
 ) -> MoveOf:
-    return MoveOf(*storable((position, score, again)))
+    position, score, again = storable((position, score, again))
+    return MoveOf(position, score, again)
 
 
 def _gcd(b: Builder, *values: object) -> object:
@@ -348,6 +350,7 @@ _PURE: dict[object, Callable[..., object]] = {
     divmod: lambda b, x, y, /: make_tuple([apply(b, "floordiv", x, y), apply(b, "mod", x, y)]),
     bin: lambda b, x, /: BinaryText(b.operand(x)),
     math.gcd: _gcd,
+    is_prime: lambda b, n: b.op("is_prime", b.operand(n)),
     math.isqrt: lambda b, x, /: arithmetic.integer_root(b, x),
     math.sqrt: lambda b, x, /: arithmetic.square_root(b, x),
 }

@@ -16,11 +16,13 @@ def taken_apart(b: Builder, item: object) -> tuple[object, Operand, Operand]:
     """Where it leads, its score, and an integer that is not zero for an extra turn."""
     if isinstance(item, Choice) and Move in map(type, item.options):
         rows = [as_move(option).fields for option in item.options]
-        move = MoveOf(*(_picked(b, column, item.index) for column in zip(*rows, strict=True)))
+        to, score, again = (_picked(b, column, item.index) for column in zip(*rows, strict=True))
+        move = MoveOf(to, score, again)
     elif isinstance(item, Boxed) and MoveRecord in b.records:
         fields = b.block(lambda done: _unboxed(b, item, done))
         assert isinstance(fields, Fixed)
-        move = MoveOf(*fields.items)
+        to, score, again = fields.items
+        move = MoveOf(to, score, again)
     else:
         move = as_move(item)
     return move.position, b.operand(move.score), truth(b, move.again)

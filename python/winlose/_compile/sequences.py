@@ -8,7 +8,7 @@ from . import objects, tables
 from .arithmetic import apply, fold, is_positive, negation
 from .builder import Builder, Label
 from .heap import box, call, holds_objects
-from .ir import Comparison, Operand
+from .ir import Comparison, Operand, Var
 from .objects import or_else
 from .values import (
     MAX_FIXED,

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn
 
 from winlose._model.move import Move
+from winlose._model.primes import is_prime
 
 from . import collecting, heap, library, names, objects, outlined, sequences, tables
 from .arithmetic import apply, fold, select
@@ -86,6 +87,7 @@ def _unwrapped(
         return _unwrapped(function.__func__, [function.__self__, *args], keywords)
     if (
         isinstance(function, types.FunctionType)
+        and function is not is_prime
         and os.path.dirname(function.__code__.co_filename) != _STANDARD
     ):
         node, offset = source_of(function)
@@ -397,9 +399,9 @@ class Translator(Expressions):
                 each(b, value(source), scope.on_yield)
             case ast.Expr():
                 value(node.value)
-            case ast.Assign([ast.Name(name)], given) if (
-                name in names.variables(self.current_function) and names.is_harmless(given)
-            ):
+            case ast.Assign([ast.Name(name)], given) if name in names.variables(
+                self.current_function
+            ) and names.is_harmless(given):
                 scope.store(b, name, names.LEFT_OUT)
             case ast.Assign():
                 assigned = value(node.value)

@@ -15,7 +15,7 @@ from .ir import Operand, Program, Var
 from .labels import Kind, Kinds, stand_in
 from .program import GameTranslator
 from .scope import Scope
-from .values import Choice, Unsupported, describe, is_constant, make_tuple
+from .values import Choice, SumOf, Unsupported, describe, is_constant, make_tuple
 
 _LABELS = (str, bool, tuple, frozenset, type(None))
 
@@ -28,7 +28,7 @@ class _ProofTranslator(GameTranslator):
     ) -> None:
         if options.scoring:
             raise Unsupported("a game with scoring=True")
-        layout = (None,) * (len(kinds) + len(kinds.tagged))
+        layout = (None,) * kinds.width
         super().__init__(rule, signature, options, layout, is_unbounded=True)
         self._kinds = kinds
         #: The coordinates of the case that is being translated.
@@ -69,21 +69,25 @@ class _ProofTranslator(GameTranslator):
         super()._emit_move(to, score, again)
 
     def _integers(self, position: object) -> list[Operand]:
-        signature, kinds = self._signature, self._kinds
-        row = sequences.fixed(self._b, make_tuple([position]) if signature.bare else position)
-        items = row.items if row and row.kind is tuple else None
-        if items is not None and signature.fits(len(items)):
-            items = signature.completed(items)
-        if items is None or len(items) != len(kinds):
-            raise Unsupported(
-                f"a move to {describe(position)} where a position is a tuple of {len(kinds)}"
-            )
+        kinds = self._kinds
+        items = self._items(position, self._signature, len(kinds))
         values, tags = zip(*map(self._encoded, kinds, items), strict=True)
         for i in kinds.tagged:
             is_from_label = not isinstance(self._case[i], Var)
             kinds[i].gets_label |= tags[i] != 0
             kinds[i].gets_integer |= is_from_label and self._may_be_integer(kinds[i], items[i])
         return [*values, *(tags[i] for i in kinds.tagged)]
+
+    def _items(self, position: object, signature: Signature, count: int) -> Sequence[object]:
+        row = sequences.fixed(self._b, make_tuple([position]) if signature.bare else position)
+        items = row.items if row and row.kind is tuple else None
+        if items is not None and signature.fits(len(items)):
+            items = signature.completed(items)
+        if items is None or len(items) != count:
+            raise Unsupported(
+                f"a move to {describe(position)} where a position is a tuple of {count}"
+            )
+        return items
 
     def _may_be_integer(self, kind: Kind, value: object) -> bool:
         options = value.options if isinstance(value, Choice) else [value]
@@ -111,9 +115,12 @@ def _no_moves(*coordinates: int) -> None:
     pass
 
 
-def of_claim(claim: Function, signature: Signature, kinds: Kinds) -> Program:
+_ANY_COORDINATES = Signature(_no_moves, "the claim")
+
+
+def of_claim(claim: Function, kinds: Kinds) -> Program:
     """Its guard ends in "impossible" where the claim is false."""
-    return of_game(_no_moves, signature, Options(valid=claim), kinds)
+    return of_game(_no_moves, _ANY_COORDINATES, Options(valid=claim), kinds)
 
 
 class _StrategyTranslator(_ProofTranslator):
@@ -127,3 +134,42 @@ class _StrategyTranslator(_ProofTranslator):
 def of_strategy(strategy: Function, signature: Signature, kinds: Kinds) -> Program:
     """Its body makes one move, or fails."""
     return _StrategyTranslator(strategy, signature, Options(), kinds).program()
+
+
+class _NumberTranslator(_StrategyTranslator):
+    def _integers(self, position: object) -> list[Operand]:
+        return [self._b.operand(position), *[0] * (self._arity - 1)]
+
+
+def of_number(function: Function, kinds: Kinds) -> Program:
+    """Its body makes one move, whose first coordinate is the function's value."""
+    return _NumberTranslator(function, _ANY_COORDINATES, Options(), kinds).program()
+
+
+class _StartTranslator(_StrategyTranslator):
+    """A program's moves have as many coordinates as it has, so the fewer are padded."""
+
+    def __init__(self, start: Function, count: int, signature: Signature, kinds: Kinds) -> None:
+        padded = Kinds(Kind() for _ in range(max(count, kinds.width)))
+        super().__init__(start, _ANY_COORDINATES, Options(), padded)
+        self._of_rule = signature, kinds
+
+    def _move(self, item: object, score: Operand, again: Operand) -> None:
+        if isinstance(item, SumOf):
+            raise Unsupported("a Sum")
+        super()._move(item, score, again)
+
+    def _integers(self, position: object) -> list[Operand]:
+        signature, kinds = self._of_rule
+        items = self._items(position, signature, len(kinds))
+        values, tags = zip(*map(self._encoded, kinds, items), strict=True)
+        for i in kinds.tagged:
+            if isinstance(items[i], Var):
+                raise Unsupported("a parameter in the place of a coordinate that has labels")
+            kinds[i].gets_integer |= self._may_be_integer(kinds[i], items[i])
+        return [*values, *(tags[i] for i in kinds.tagged), *[0] * (self._arity - kinds.width)]
+
+
+def of_start(start: Function, count: int, signature: Signature, kinds: Kinds) -> Program:
+    """Of so many integers. Its body makes one move, to the position."""
+    return _StartTranslator(start, count, signature, kinds).program()

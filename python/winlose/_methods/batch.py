@@ -1,5 +1,6 @@
 """The positions of a table, as a method may want them: one by one, or as columns of integers."""
 
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
 
@@ -28,6 +29,9 @@ class Batch(Protocol):
 
     def template(self) -> Template: ...
 
+    def corners(self) -> Sequence[Position]:
+        """A few positions between which the others lie, the largest last."""
+
 
 class Spanned:
     """The cells that ranges or arrays of the rule's own coordinates span."""
@@ -51,10 +55,20 @@ class Spanned:
         integers = flatten(self._signature.position(self._cells.values))
         return self._cells.with_values([int(v) if type(v) is bool else v for v in integers])
 
+    def corners(self) -> Sequence[Position]:
+        values = self._cells.values
+        ends = iter(self._cells.with_values(list(filter(is_axis, values))).bounds())
+        pairs = [next(ends) if is_axis(value) else (value, value) for value in values]
+        return [self._signature.position(corner) for corner in zip(*pairs, strict=True)]
+
     def template(self) -> Template:
         values = self._cells.values
         places = [i for i, value in enumerate(values) if is_axis(value)]
         return self._cells.with_values([values[i] for i in places]), self.samples[0], places
+
+
+def _size(position: Any) -> int:
+    return int(sum(position) if type(position) is tuple else position)
 
 
 class Listed:
@@ -74,6 +88,13 @@ class Listed:
         except (OverflowError, ValueError):
             return None
         return Cells([str(i) for i in range(len(columns))], columns) if columns else None
+
+    def corners(self) -> Sequence[Position]:
+        first = self.samples[0]
+        if type(first) is int or (type(first) is tuple and set(map(type, first)) == {int}):
+            with contextlib.suppress(TypeError):
+                return [min(self.samples), max(self.samples, key=_size)]  # type: ignore[type-var]
+        return [first]
 
     def template(self) -> Template:
         return Cells(["place"], [range(len(self.samples))]), list(self.samples), None

@@ -5,7 +5,7 @@ import dataclasses
 from winlose import _core
 from winlose._compile.constants import Classes
 from winlose._compile.heap import Heap
-from winlose._compile.ir import Place, Program, places_in_loops
+from winlose._compile.ir import Place, Program, may_be_linear, places_in_loops
 from winlose._compile.packed import PackedTranslator
 from winlose._compile.program import Layout, layout_of, translate
 from winlose._compile.values import Unsupported
@@ -29,6 +29,7 @@ class IntegerCode:
     #: For each move, its place if a loop makes it.
     places: list[Place]
     makes_objects: bool
+    is_linear: bool
 
 
 class Codes:
@@ -62,9 +63,8 @@ class Codes:
             return self._in_words(unsupported)
         except _core.Stopped:
             return _TOO_MUCH
-        return IntegerCode(
-            layout, native, list(places_in_loops(program.body)), bool(program.objects)
-        )
+        places = list(places_in_loops(program.body))
+        return IntegerCode(layout, native, places, bool(program.objects), may_be_linear(program))
 
     def _translate(self, layout: Layout) -> Program:
         rule = self._rule

@@ -42,6 +42,8 @@ class Job:
     cells = cells_done = 0
     #: Called once the work has passed a second.
     on_slow: Callable[[], None] | None = None
+    #: Called once the work has taken so many seconds. It may raise, to end the work.
+    alarm: tuple[float, Callable[[], None]] | None = None
     #: One search ends in `TimeoutError` once it is seen to have read more moves than this.
     most_moves = math.inf
     #: Bytes of the budget that the answer itself takes.
@@ -123,6 +125,9 @@ class Job:
         if self.on_slow and now > self._started + 1:
             on_slow, self.on_slow = self.on_slow, None
             on_slow()
+        if self.alarm and now > self._started + self.alarm[0]:
+            ring, self.alarm = self.alarm[1], None
+            ring()
         if moves > self.most_moves:
             raise TimeoutError
         if now < self._next_report:

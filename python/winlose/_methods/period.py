@@ -113,6 +113,18 @@ class HeapSequence(Method):
             return None
         return Period(values.period.period, max(values.period.preperiod, self._least_heap))
 
+    def prove(self, position: Position, limit: int, job: Job) -> bool:
+        """Whether so many heaps prove a period, from which it then answers."""
+        options = self.rule.options
+        is_new = self._known_rules is None and type(position) is int and position < _WORD
+        if not (is_new and options.theorem) or options.misere or options.compile is False:
+            return False
+        with contextlib.suppress(ValueError, LimitError):
+            if self.period(limit, job):
+                return True
+        self._known_rules = None
+        return False
+
     def _read_rules(self, job: Job) -> bool:
         if self.rule.options.scoring:
             return False

@@ -5,26 +5,10 @@ from typing import Any, Literal
 
 from .line import Line
 from .markup import AMBER, FAINT, GREEN, RED, panel, tag, words
+from .obligation import Obligation, with_scripts
 from .text import plainly
 
 _LOOKS = {"holds": ("✓", GREEN), "proved": ("∎", GREEN), "refuted": ("✗", RED)}
-
-
-@dataclasses.dataclass(frozen=True)
-class Obligation:
-    """One step of a proof: its `statement` in words, its `status`, and its `smtlib` script.
-
-    >>> from winlose.games import nim
-    >>> step = nim.prove(lambda a, b: a != b).obligations[-1]
-    >>> step.statement, step.status
-    ('each winning position has a move to a losing one', 'proved')
-    """
-
-    statement: str
-    #: "failed": the solver found a position that seems to break it. "open": it found no answer.
-    status: Literal["proved", "failed", "open"]
-    #: Asserts the opposite of the statement, so a solver that agrees answers `unsat`.
-    smtlib: str = dataclasses.field(repr=False)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -45,6 +29,8 @@ class Verdict:
     counterexample: Any = None
     #: The steps that `prove` tried. Unless the claim is refuted, they print below the sentence.
     obligations: tuple[Obligation, ...] = ()
+    #: The `Guess` that was proved, if there is one.
+    law: Any = dataclasses.field(default=None, compare=False)
 
     def __bool__(self) -> bool:
         return self.status in ("holds", "proved")
@@ -68,6 +54,8 @@ class Verdict:
     def smtlib(self) -> str:
         """The obligations as one SMT-LIB script. A solver that agrees answers `unsat` to each.
 
+        A proof by automata is made again with Z3 for this.
+
         >>> from winlose.games import nim
         >>> proof = nim.prove(lambda a, b: a != b)
         >>> proof.smtlib().count("(check-sat)") == len(proof.obligations)
@@ -77,5 +65,5 @@ class Verdict:
             raise ValueError("this verdict has no obligations: only those of prove can be exported")
         return "(reset)\n\n".join(
             f"; {o.status}: {o.statement}\n(set-logic ALL)\n{o.smtlib}(check-sat)\n"
-            for o in self.obligations
+            for o in with_scripts(self.obligations)
         )

@@ -58,3 +58,5 @@ class Declaration:
     allows: Callable[[Any, Any], bool] | None = None
     #: The core's rule in Python, on heaps from 0 up, which is what proofs and sweeps read.
     twin: Function | None = None
+    #: Which of those heaps are positions, if not all. Such a twin is for proofs alone.
+    twin_valid: Function | None = None

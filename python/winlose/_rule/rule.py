@@ -64,6 +64,17 @@ class Rule:
         #: Gives a position's key, if the game has that option.
         self.key_of: Name | None = self.reader.keys.of if self.reader.keys else None
 
+    @property
+    def in_python(self) -> Function | None:
+        """The rule as a proof reads it."""
+        return self.declared.twin if self.declared.core else self.function
+
+    @property
+    def proof_options(self) -> Options:
+        own, given = self.declared.twin_valid, self.search_options.valid
+        valid = (lambda *at: own(*at) and given(*at)) if own and given else own or given
+        return dataclasses.replace(self.search_options, valid=valid)
+
     def require(self, question: Question) -> None:
         """Refuses a question that this kind of game has no answer to."""
         if not self.options.scoring:

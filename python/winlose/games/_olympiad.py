@@ -61,11 +61,37 @@ def peas(mine: int, theirs: int, used: frozenset[int] = frozenset()) -> None:
     """
 
 
+def _sides(n: int, a: int, b: int, c: int) -> tuple[int, ...]:
+    """In order round the bar. One of length 0 is a sharp corner."""
+    return a, n - a - b, b, n - b - c, c, n - c - a
+
+
+def _is_bar(n: int, a: int, b: int, c: int) -> bool:
+    """One with two neighbouring sides of length 0 has no area, and must be the eaten bar."""
+    sides = _sides(n, a, b, c)
+    return all(sides[i] >= 0 and (n == 0 or sides[i] + sides[i - 1] > 0) for i in range(6))
+
+
+def _chocolate_moves(n: int, a: int, b: int, c: int) -> Iterator[tuple[int, ...]]:
+    if (n, a, b, c) in ((1, 0, 0, 0), (2, 1, 1, 1)):
+        yield 0, 0, 0, 0
+    sides = _sides(n, a, b, c)
+    for corner in range(6):
+        before, after = (corner - 1) % 6, (corner + 1) % 6
+        if sides[corner] == 0:
+            for k in range(1, min(sides[before], sides[after]) + 1):
+                left = list(sides)
+                left[before], left[corner], left[after] = left[before] - k, k, left[after] - k
+                yield left[0] + left[1] + left[2], left[0], left[2], left[4]
+
+
 @in_core(
     Builtin.chocolate(),
     theorem="a whole bar loses exactly when its side is prime, and every other shape is settled "
     "by its sharp corners and the greatest common divisor of two sides. Primality is exact "
     "below 2**64, and by the Baillie–PSW test above.",
+    twin=_chocolate_moves,
+    twin_valid=_is_bar,
 )
 def chocolate(n: int, a: int = 0, b: int = 0, c: int = 0) -> None:
     """A triangular bar of side n, without corners of sides a, b and c. Break a triangle off along

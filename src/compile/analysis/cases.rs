@@ -57,6 +57,25 @@ impl Analysis {
         }
     }
 
+    /// The number of each yield among all the statements. A loop goes by its number there too.
+    pub fn places(&self) -> Vec<usize> {
+        Text::new(&self.program).yields()
+    }
+
+    /// For each `while` loop: its number, and the cases in which another turn follows.
+    pub fn repetitions(&self, bounds: &Bounds) -> Option<Vec<(usize, Vec<Guard>)>> {
+        let Region { mut trace, limits, .. } = self.region(bounds)?;
+        let mut found = Vec::new();
+        for (&number, own) in &trace.loops {
+            if let Some(repeats) = own.repeats {
+                trace.conditions.renew_patience();
+                found.push((number, trace.conditions.cases(repeats, &limits, MOST_CASES)?));
+            }
+        }
+        found.sort();
+        (!trace.conditions.is_spoilt).then_some(found)
+    }
+
     pub(super) fn region(&self, bounds: &Bounds) -> Option<Region> {
         let (mut trace, mut limits) = (self.trace.clone()?, Vec::new());
         for (axis, &(low, high)) in bounds.iter().enumerate() {
@@ -219,7 +238,8 @@ impl Region {
             let (number, is_implied) = (*number, own.is_implied);
             let goes_on = all.and(goes_on, self.possible);
             let goes_on = all.cases(goes_on, &self.limits, MOST_CASES)?;
-            family.counters.push(Counter { number, carried: Vec::new(), goes_on, is_implied });
+            let (turn, carried) = (turn.clone(), Vec::new());
+            family.counters.push(Counter { number, turn, carried, goes_on, is_implied });
         }
         // A recurrence may call for others.
         loop {

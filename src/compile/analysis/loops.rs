@@ -66,7 +66,8 @@ impl Executor<'_> {
                 (first_path, &exits[..], &steps[..], &carried[..]);
             self.trials(statement, Ran { is_made, next, exits, steps, carried, older_unknowns })
         });
-        let repeats = next.as_ref().map(|next| next.path);
+        let can_finish = matches!(statement, Statement::For(..));
+        let repeats = next.as_ref().map(|next| next.path).filter(|_| !can_finish);
         let carried = next.map_or(Vec::new(), |next| recurrences(number, &carried, &next));
         let may_stop = |atom: &Atom| match *atom {
             Atom::Turn(of) | Atom::Carried(of, _) => of >= number,
@@ -80,13 +81,12 @@ impl Executor<'_> {
         let implied = (goes_on == first_path).then_some(goes_on);
         let implied = implied.or_else(|| self.guard_by_turn(number, goes_on, yields));
         let (goes_on, is_implied) = (implied.unwrap_or(goes_on), implied.is_some());
-        self.trace.loops.insert(number, Loop { carried, goes_on, is_implied, trials });
+        self.trace.loops.insert(number, Loop { carried, goes_on, is_implied, repeats, trials });
 
         // Nothing is known of where the loop is left, or of what it has assigned by then.
         for var in assigned {
             entry.values.insert(var, self.unknown().into());
         }
-        let can_finish = matches!(statement, Statement::For(..));
         let mut leaves_for = Vec::from_iter(exits.iter().map(|exit| exit.0));
         leaves_for.dedup();
         for (i, &destination) in leaves_for.iter().enumerate() {

@@ -64,6 +64,8 @@ struct Loop {
     carried: Vec<Recurrence>,
     goes_on: Condition,
     is_implied: bool,
+    /// Where another turn follows, unless the loop is over a range and so is sure to end.
+    repeats: Option<Condition>,
     trials: Option<sieve::Trials>,
 }
 

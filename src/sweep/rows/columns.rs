@@ -200,7 +200,7 @@ impl Columns {
             }
         }
         meter.tick(self.near.len() / 16)?;
-        if table.rows % 64 == 0 && marks.band + 1 < marks.later.len() {
+        if table.rows.is_multiple_of(64) && marks.band + 1 < marks.later.len() {
             self.next_band(table, meter)?;
         }
         Ok(())

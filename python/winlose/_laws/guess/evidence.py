@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from winlose._ask.play import END
 from winlose._ask.solver import Solver
 from winlose._model.cells import Cells
-
-from .tree import Coordinate, Node, Operation
+from winlose._model.formula import Coordinate, Node, Operation
 
 #: Positions that are looked at, however long it takes.
 _ALWAYS = 256

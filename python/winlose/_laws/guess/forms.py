@@ -5,12 +5,33 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from .tree import PRIME_BASES, Constant, Coordinate, Node, Op, Operation
+from winlose._model.formula import Constant, Coordinate, Feature, Node, Op, Operation, Recognised, operands
 
-Style = Literal["python", "words", "latex"]
+Style = Literal["python", "code", "words", "latex"]
 _MATH = '__import__("math")'
 #: The builtins that the long Python forms cannot do without.
-_BUILTINS = {"all", "any", "next", "pow", "range"}
+_BUILTINS = {"all", "any", "next", "pow", "range", "len", "sum", "set", "list", "enumerate"}
+#: The strong test to these bases is exact below 3 × 10²⁴.
+PRIME_BASES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41)
+#: For the style "code": the function that an operation calls, and the call. It may use its numbers.
+READABLE: dict[Op, tuple[str, str]] = {
+    "gcd": ("gcd", "gcd({0}, {1})"),
+    "isqrt": ("isqrt", "isqrt({0})"),
+    "slope": ("isqrt", ""),
+    "prime": ("is_prime", "is_prime({0})"),
+    "square": ("is_square", "is_square({0})"),
+    "fibonacci": ("is_fibonacci", "is_fibonacci({0})"),
+    "power": ("is_power", "is_power({0}, NUMBER)"),
+    "leadingdigit": ("first_digit", "first_digit({0}, NUMBER)"),
+    "zeckendorf": ("least_fibonacci_term", "least_fibonacci_term({0})"),
+    "primefactors": ("prime_factors", "len(prime_factors({0}))"),
+    "distinctfactors": ("prime_factors", "len(set(prime_factors({0})))"),
+}
+_IMPORTED = {
+    "reduce(": '__import__("functools").reduce(',
+    "(xor,": "(int.__xor__,",
+    "groupby(": '__import__("itertools").groupby(',
+}
 
 # How tightly things bind.
 _IF, _OR, _AND, _NOT, _COMPARE, _BITS, _SUM, _PRODUCT, _ATOM = range(9)
@@ -47,6 +68,17 @@ _LEAST_TERM = (
     "(lambda x, f=[1, 2]: ([f.append(f[-1] + f[-2]) for _ in range(2 * x.bit_length())], "
     "([t for t in f[::-1] if t <= x and (x := x - t) >= 0] or [0])[-1])[1])({0})"
 )
+_FACTORS = (
+    "(lambda x: (lambda found: found + [x // "
+    + _MATH
+    + ".prod(found)] * (x > "
+    + _MATH
+    + ".prod(found)))"
+    "([d for d in range(2, "
+    + _MATH
+    + ".isqrt(x if x > 0 else 0) + 1) if x % d == 0 and all(d % e for e in range(2, d)) "
+    "for k in range(1, x.bit_length()) if x % d ** k == 0]))({0})"
+)
 _TERMS: dict[Op, _Form] = {
     "add": _infix("+", "+", "+", _SUM, _SUM, _SUM),
     "sub": _infix("-", "−", "-", _SUM, _SUM, _PRODUCT),
@@ -69,6 +101,8 @@ _TERMS: dict[Op, _Form] = {
     "bitlength": _named("{0}.bit_length()", "bit length", needs=_ATOM),
     "bitcount": _named("{0}.bit_count()", "bit count", needs=_ATOM),
     "zeckendorf": _named(_LEAST_TERM, "least Fibonacci term"),
+    "primefactors": _named(f"len({_FACTORS})", "number of prime factors"),
+    "distinctfactors": _named(f"len(set({_FACTORS}))", "number of different prime factors"),
     "if": _Form(
         "{1} if {0} else {2}",
         "{1} if {0}, else {2}",
@@ -205,6 +239,57 @@ def _connective(op: Op, negated: bool) -> _Form:
     return _infix(word, word, rf"\text{{{{ {word} }}}}", binding, _NOT, _NOT)
 
 
+def _with_builtins(
+    template: str, hidden: Collection[str], names: Collection[str] = _BUILTINS
+) -> str:
+    for name in set(names).intersection(hidden):
+        template = re.sub(rf"(?<![.\w]){name}\(", f'__import__("builtins").{name}(', template)
+    return template
+
+
+def _feature(node: Feature, style: Style, hidden: Collection[str], needs: int) -> str:
+    names = [arg.name for arg in node.args]
+    if style not in ("python", "code"):
+        return node.words.format(*names) if needs < _ATOM else f"({node.words.format(*names)})"
+    code = _with_builtins(node.code, hidden, _BUILTINS | {"min", "max"})
+    for short, whole in _IMPORTED.items():
+        if style == "python" or short.strip("(,") in hidden:
+            code = code.replace(short, whole)
+    return (f"({code})" if code.endswith(" else 0") and needs > _IF else code).format(*names)
+
+
+def _automaton(node: Recognised, style: Style, negated: bool) -> str:
+    is_test = node.is_test
+    names, numeration = ", ".join(write(arg, "python") for arg in node.args), node.numeration
+    if style == "code":
+        return f"automaton({names})"
+    if style != "python":
+        machine = f"an automaton of {len(node.rows):,} states"
+        digits = f"{names} in {numeration.name}"
+        return (
+            f"{machine} {'does not accept' if negated else 'accepts'} {digits}"
+            if is_test
+            else f"what {machine} gives for {digits}"
+        )
+    outputs = tuple(map(bool, node.outputs)) if is_test else node.outputs
+    letter = " + ".join(f"x[{i}] // u * {numeration.radix**i}" for i in range(len(node.args)))
+    # The places rise to beyond the numbers, and then each is taken off in turn.
+    return (
+        f"(lambda x, s=0, U=[1, {numeration.second}]: (U := U[:2], "
+        f"[U.append({numeration.a} * U[-1] + {numeration.b} * U[-2]) "
+        f"for _ in f'{{{' | '.join(f'x[{i}]' for i in range(len(node.args)))}:b}}' * 2], "
+        f"[(s := {node.rows}[s][{letter}], x := ({''.join(f'x[{i}] % u, ' for i in range(len(node.args)))})) "
+        f"for u in U[::-1]], {outputs}[s])[-1])(({names},))"
+    )
+
+
+def _readable(form: _Form, node: Operation, negated: bool) -> _Form:
+    call = READABLE[node.op][1].replace("NUMBER", str([*node.numbers, 0][0]))
+    if not call:
+        return form._replace(python=form.python.replace(f"{_MATH}.", ""))
+    return form._replace(python=f"not {call}" if negated else call)
+
+
 def write(
     node: Node, style: Style, negated: bool = False, hidden: Collection[str] = (), needs: int = _IF
 ) -> str:
@@ -213,15 +298,25 @@ def write(
         escaped = node.name.replace("_", r"\_")
         return rf"\mathit{{{escaped}}}" if style == "latex" else node.name
     if isinstance(node, Constant):
-        return f"({node.value})" if node.value < 0 and needs > _SUM else str(node.value)
+        value = not node.value if negated else node.value
+        return f"({value})" if value < 0 and needs > _SUM else str(value)
+    if isinstance(node, Feature):
+        return _feature(node, style, hidden, needs)
+    if isinstance(node, Recognised):
+        return _automaton(node, style, negated)
     op, args, flips = node.op, node.args, [False] * len(node.args)
     if op == "not":
         return write(args[0], style, not negated, hidden, needs)
     if op in _WITHOUT_BUILTIN and _WITHOUT_BUILTIN[op][0] in hidden:
         _, python, least = _WITHOUT_BUILTIN[op]
         form = _TERMS[op]._replace(python=python, binding=_IF, needs=least)
+    elif op in ("min", "max") and len(args := tuple(operands(node, op))) > 2:
+        form = _named(f"{op}({{0}})", op)
+        listed = ", ".join(write(arg, style, hidden=hidden) for arg in args)
+        return str(getattr(form, "python" if style == "code" else style)).format(listed)
     elif op in _TERMS:
         form = _TERMS[op]
+        flips = [False, negated, negated] if op == "if" else flips
         if op in ("xor", "bitand", "bitor") and isinstance(args[0], Operation) and args[0].op == op:
             form = form._replace(needs=(_BITS, _ATOM))
     elif op in ("lookup", "leadingdigit", "slope"):
@@ -232,13 +327,14 @@ def write(
         form = _boundary(node.numbers, negated, "abs" not in hidden)
     else:
         form = _test(op, node.numbers, negated)
-    template: str = getattr(form, style)
-    for name in _BUILTINS.intersection(hidden):
-        template = re.sub(rf"\b{name}\(", f'__import__("builtins").{name}(', template)
-    is_call = style != "python" and form.words.endswith("({0})")
+    is_python = style in ("python", "code")
+    if style == "code" and op in READABLE and READABLE[op][0] not in hidden:
+        form = _readable(form, node, negated)
+    template = _with_builtins(form.python if is_python else getattr(form, style), hidden)
+    is_call = not is_python and form.words.endswith("({0})")
     inner = zip(args, flips, form.needs, strict=False)
     text = template.format(
         *(write(arg, style, flip, hidden, _IF if is_call else need) for arg, flip, need in inner)
     )
-    is_bracketed = style != "python" and op in ("div", "slope")
+    is_bracketed = not is_python and op in ("div", "slope")
     return f"({text})" if form.binding < needs and not is_bracketed else text

@@ -4,19 +4,73 @@ import dataclasses
 import functools
 import inspect
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from winlose._model.question import WINS, question_named
-from winlose._model.text import brief, count, plainly
+import numpy as np
 
+from winlose._model.formula import (
+    Constant,
+    Coordinate,
+    Node,
+    Operation,
+    Recognised,
+    all_of,
+    evaluator,
+)
+from winlose._model.limit import Limit, in_words
+from winlose._model.markup import block, words
+from winlose._model.question import WINS, Question, question_named
+from winlose._model.text import brief, count, plainly
+from winlose._rule.options import Function
+
+from .code import function_of
+from .diagram import diagram
 from .forms import Style, write
-from .tree import Constant, Coordinate, Node, Operation, evaluator
+
+_INTEGERS = int | np.integer
+
+
+@dataclasses.dataclass(frozen=True)
+class Domain:
+    """The positions that a law speaks of."""
+
+    #: Those of the coordinates that its table gave.
+    names: tuple[str, ...]
+    axes: tuple[Coordinate, ...]
+    #: Where the axes start, and what they skip.
+    limits: tuple[Limit, ...] = ()
+    fixed: Mapping[int, Any] = dataclasses.field(default_factory=dict)
+    #: The names of the coordinates that were left at their defaults.
+    optional: tuple[str, ...] = ()
+    has_start: bool = False
+    start: Function | None = None
+    is_of_lists: bool = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A lambda does not pickle. Whoever proves the law has the game, and so its start.
+        return vars(self) | {"start": None}
+
+    def in_words(self) -> str:
+        """What a reader would not assume."""
+        told = [x for x in self.limits if x.is_upper or x.step or x.number > 1]
+        fixed = (f"{self.names[place]} = {brief(value)}" for place, value in self.fixed.items())
+        return ", ".join([*in_words(told, self.names), *fixed])
+
+    @property
+    def signature(self) -> inspect.Signature:
+        """A law is for one number of heaps, so each `heaps[i]` is a parameter of its own."""
+        kind = inspect.Parameter
+        if self.names[0].startswith("*"):
+            return inspect.Signature([kind(self.names[0][1:], kind.VAR_POSITIONAL)])
+        plain = functools.partial(kind, kind=kind.POSITIONAL_OR_KEYWORD)
+        required = [plain(name.replace("[", "_").rstrip("]")) for name in self.names]
+        return inspect.Signature([*required, *(plain(n, default=None) for n in self.optional)])
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
 class Guess:
-    """A formula that fits a table. It is a claim: call it on coordinates of any size.
+    """A formula, or an automaton, that fits a table. It is a claim: call it at any size.
 
     >>> from winlose.games import peas
     >>> law = peas.using(theorem=False).guess(range(12), range(12))
@@ -34,15 +88,12 @@ class Guess:
     exceptions: dict[Any, int]
     #: The coordinates that it takes, where `inspect.signature` looks for them.
     __signature__: inspect.Signature
-    _required: int
+    _domain: Domain
     _law: Node
     #: If the law is a test: the answers where it fails and where it holds.
     _answers: tuple[int, int] | None
-    _axes: tuple[Coordinate, ...]
-    #: The fixed coordinates, and the axes that start late or skip values.
-    _setting: str
-    _fitted: int
-    _beyond: int
+    _fitted: int = 0
+    _beyond: int = 0
     #: The positions that it was not fitted to and agrees with, but where the game is over.
     _finished: int = 0
     #: Some positions that do not win are drawn, so they must not be said to lose.
@@ -54,10 +105,10 @@ class Guess:
 
     @property
     def _key(self) -> str:
-        names = ", ".join(axis.name for axis in self._axes)
-        return names if len(self._axes) == 1 else f"({names})"
+        names = ", ".join(axis.name for axis in self._domain.axes)
+        return names if len(self._domain.axes) == 1 else f"({names})"
 
-    @functools.cached_property
+    @property
     def formula(self) -> str:
         """A Python expression in the coordinates' names, exact for integers, that needs no import.
 
@@ -74,10 +125,25 @@ class Guess:
             return f"{self._answers[1]} if {law} else {self._answers[0]}"
         return law
 
-    @functools.cached_property
-    def _evaluate(self) -> Callable[[Sequence[int]], int]:
+    @property
+    def code(self) -> str:
+        """The law as a short Python function, with its imports.
+
+        >>> from winlose.games import chocolate
+        >>> print(chocolate.guess(range(1, 60)).code)
+        from winlose import is_prime
+        <BLANKLINE>
+        <BLANKLINE>
+        def wins(n):
+            return not is_prime(n)
+        """
+        answers = None if question_named(self.of) is WINS else self._answers
+        exceptions = self._key, self.exceptions
+        return function_of(self.of, self._domain.names, self._law, answers, exceptions)
+
+    def _evaluator(self) -> Callable[[Sequence[int]], int]:
         law, exceptions = evaluator(self._law), self.exceptions
-        key = operator.itemgetter(*(axis.index for axis in self._axes))
+        key = operator.itemgetter(*(axis.index for axis in self._domain.axes))
 
         def evaluate(at: Sequence[int]) -> int:
             if exceptions and key(at) in exceptions:
@@ -87,14 +153,19 @@ class Guess:
         return evaluate
 
     def __call__(self, *coordinates: Any) -> int:
-        if not self._required <= len(coordinates) <= len(self.__signature__.parameters):
+        names = self._domain.names
+        if names[0].startswith("*"):
+            coordinates = (tuple(map(operator.index, coordinates)),)
+        elif not len(names) <= len(coordinates) <= len(self.__signature__.parameters):
             raise TypeError(
-                f"the guess takes {count(self._required, 'positional argument')}, "
+                f"the guess takes {count(len(names), 'positional argument')}, "
                 f"{self.__signature__}, but was given {len(coordinates)}"
             )
-        return self._evaluate(
-            [operator.index(c) if hasattr(c, "__index__") else c for c in coordinates]
-        )
+        if "_evaluate" not in vars(self):
+            vars(self)["_evaluate"] = self._evaluator()
+        plain = [operator.index(c) if isinstance(c, _INTEGERS) else c for c in coordinates]
+        answer: int = vars(self)["_evaluate"](plain)
+        return answer
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -122,36 +193,61 @@ class Guess:
             for at, value in self.exceptions.items()
         )
         but = f", except at {self._key} = {', '.join(listed)}" if self.exceptions else ""
+        setting = self._domain.in_words()
+        return (
+            f"With {setting}, {subject}" if setting else subject[0].upper() + subject[1:],
+            law,
+            f"{but}.",
+        )
+
+    def _evidence(self) -> str:
+        if not self._fitted:
+            return ""
         beyond = f", {self._beyond:,} of them beyond the table" if self._beyond else ""
         over = f", not counting {self._finished:,} where the game is over" if self._finished else ""
         return (
-            f"With {self._setting}, {subject}"
-            if self._setting
-            else subject[0].upper() + subject[1:],
-            law,
-            f"{but}. Fitted to {self._fitted:,} positions and confirmed on {self.confirmed:,} "
-            f"more{beyond}{over}. This is a guess, not a proof.",
+            f" Fitted to {self._fitted:,} positions and confirmed on {self.confirmed:,} "
+            f"more{beyond}{over}. This is a guess, not a proof."
         )
 
     def __repr__(self) -> str:
         return plainly(self._sentence())
 
-    def _sentence(self) -> str:
+    def _law_alone(self) -> str:
         before, law, after = self._parts("words")
         return f"{before} {law}".rstrip() + after
 
-    def _repr_latex_(self) -> str:
+    def _sentence(self) -> str:
+        return self._law_alone() + self._evidence()
+
+    def _repr_latex_(self) -> str | None:
+        if self._domain.is_of_lists or isinstance(self._law, Recognised):
+            return None
         before, law, after = self._parts("latex")
-        before, after = (text.replace("$", r"\$") for text in (before, after))
+        before, after = (text.replace("$", r"\$") for text in (before, after + self._evidence()))
         return f"{before} ${law}${after}" if law else before + after
+
+    def _repr_html_(self) -> str | None:
+        if isinstance(self._law, Recognised):
+            return block(words(self._sentence()) + diagram(self._law))
+        return block(words(self._sentence())) if self._domain.is_of_lists else None
+
+
+def whole_guess(question: Question, law: Recognised, limits: Sequence[Limit]) -> Guess:
+    """For a law that rests on a proof, and on no table of the user's."""
+    axes = tuple(arg for arg in law.args if isinstance(arg, Coordinate))
+    domain = Domain(tuple(axis.name for axis in axes), axes, tuple(limits))
+    answers = (False, True) if question is WINS else None
+    return Guess(question.name, 0, {}, domain.signature, domain, law, answers)
 
 
 def tree_of(guess: Guess) -> Node:
-    """The whole of a guess, its exceptions included."""
-    tree = guess._law
+    """The whole of a guess, its exceptions included. If it has `_answers`, this is a test."""
+    tree, answers = guess._law, guess._answers
     for key, value in guess.exceptions.items():
-        at = zip(guess._axes, key if isinstance(key, tuple) else [key], strict=True)
-        tests = (Operation("equal", (axis, Constant(x))) for axis, x in at)
-        is_there = functools.reduce(lambda a, b: Operation("and", (a, b)), tests)
-        tree = Operation("if", (is_there, Constant(value), tree))
+        at = zip(guess._domain.axes, key if isinstance(key, tuple) else [key], strict=True)
+        is_there = all_of(Operation("equal", (axis, Constant(x))) for axis, x in at)
+        tree = Operation(
+            "if", (is_there, Constant(value == answers[1] if answers else value), tree)
+        )
     return tree

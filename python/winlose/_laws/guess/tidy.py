@@ -1,20 +1,22 @@
 """From the shortest law, as the core gives it, to the plainest tree."""
 
+import functools
 from collections.abc import Sequence
 from typing import Literal
 
-from .tree import Constant, Coordinate, Node, Op, Operation
+from winlose._model.formula import Constant, Coordinate, Node, Op, Operation, operands, walk
 
 CoreTree = tuple[Op | Literal["coordinate", "constant"], list[int], list["CoreTree"]]
 
 
-def read(tree: CoreTree, axes: Sequence[Coordinate]) -> Node:
+def read(tree: CoreTree, axes: Sequence[Node], is_test: bool = False) -> Node:
     op, numbers, args = tree
     if op == "coordinate":
         return axes[numbers[0]]
     if op == "constant":
-        return Constant(numbers[0])
-    return _plainer(Operation(op, tuple(read(arg, axes) for arg in args), tuple(numbers)))
+        return Constant(bool(numbers[0]) if is_test else numbers[0])
+    inner = tuple(read(arg, axes, is_test and op == "if") for arg in args)
+    return _plainer(Operation(op, inner, tuple(numbers)))
 
 
 def _plainer(node: Operation) -> Node:
@@ -23,11 +25,19 @@ def _plainer(node: Operation) -> Node:
             return Operation("mul", (factor, left))
         case Operation("atmost", (a, Operation("slope", (b,), slope))):
             return Operation("boundary", (a, b), slope)
+        case Operation("equal", (Operation("xor") as some, last)) if not isinstance(last, Constant):
+            heaps = sorted([*operands(some, "xor"), last], key=_first_axis)
+            whole = functools.reduce(lambda a, b: Operation("xor", (a, b)), heaps)
+            return Operation("equal", (whole, Constant(0)))
         case Operation("equal", (Operation("mod", (term, Constant(modulus))), Constant(residue))):
             return _split(term, modulus, {residue}) or node
         case Operation("residue", (term,), (modulus, *residues)):
             return _split(term, modulus, set(residues)) or node
     return node
+
+
+def _first_axis(node: Node) -> int:
+    return min((x.index for x in walk(node) if isinstance(x, Coordinate)), default=0)
 
 
 def _split(term: Node, modulus: int, residues: set[int]) -> Node | None:

@@ -1,10 +1,1 @@
-"""Proofs for every position: the compiler's IR becomes formulas, which Z3 settles."""
-
-try:
-    import z3  # noqa: F401
-except ImportError as error:
-    raise ImportError(
-        'prove needs the Z3 solver, which comes with the extra "prove": '
-        'pip install "winlose[prove]"',
-        name="z3",
-    ) from error
+"""Proofs for every position: by automata where the rule is linear, and else by Z3."""

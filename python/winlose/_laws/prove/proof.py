@@ -1,271 +1,198 @@
-"""The course of a proof, and the wording of its verdict.
+"""The course of a proof, and the wording of its verdict."""
 
-If play ends, the winning positions are the only set that agrees with the ends of play, that every
-move from outside enters, and that some move from each of its positions leaves.
-"""
-
+import contextlib
 import dataclasses
-import inspect
+import functools
+from collections.abc import Sequence
 
 from winlose._ask.solver import Solver
-from winlose._compile.labels import Kinds
-from winlose._laws.guess.law import Guess
+from winlose._automata.induction import Breach
+from winlose._automata.law import Law
+from winlose._automata.logic import NotAutomatic
+from winlose._laws.guess.fitting import first_guess
+from winlose._laws.guess.law import Guess, whole_guess
 from winlose._laws.verify import wants_previous
+from winlose._methods.laws import Laws
+from winlose._model import obligation
 from winlose._model.deadline import Deadline, OutOfTime
-from winlose._model.question import WINS, question_named
+from winlose._model.formula import Coordinate
+from winlose._model.obligation import Obligation
+from winlose._model.question import Question
 from winlose._model.text import brief
 from winlose._model.verdict import Verdict
 from winlose._rule.options import Function, check_timeout
-from winlose._rule.signature import Signature, require_function
+from winlose._rule.signature import require_function
 
-from . import termination
-from .counterexamples import Coordinates, Refuter
-from .obligations import Goal, Obligations
-from .prover import Prover
-from .reading import Reading, Unknown, translating
-from .smt import Answer
-from .terms import Term, Terms, negated
+from .by_automata import AutomataProof, Differs
+from .counterexamples import Refuted, Refuter
+from .reading import Reading, default_kinds
+from .statement import Statement, Unknown, first_names, provable, statement_of
 
-#: Events that a proof rules out: each with its obligation, and what to say where it happens.
-_SIDE_CONDITIONS = (
-    (
-        "beyond",
-        "every position is within the bound",
-        "lies beyond the bound; prove the game without it, by game.using(bound=None), or make the "
-        "fence part of the rules with valid=...",
-    ),
-    ("split", "no move is a sum", "has a move to a Sum, and who wins the parts does not settle it"),
-    ("DRAW", "no position is a stated draw", "is a draw, and a proof needs a winner everywhere"),
-)
+#: The share of the time that is left which automata may take, before Z3 has its turn.
+_SHARE = 0.6
 
 
-class _Refuted(Exception):
-    """The argument is the verdict."""
-
-
-def prove(solver: Solver, claim: Function, strategy: Function | None, timeout: float) -> Verdict:
+def prove(
+    solver: Solver,
+    claim: Function | None,
+    strategy: Function | None,
+    timeout: float,
+    question: Question,
+    where: Function | None,
+) -> Verdict:
     check_timeout(timeout)
     if solver.rule.options.scoring:
         raise ValueError(
             "prove is for games that are won or lost, not for one with scoring=True; test the "
             'claim on a table with check(claim, ..., of="score")'
         )
+    clock, is_found = Deadline(timeout), claim is None
+    if claim is None:
+        claim = _found(solver, provable(question), where, clock)
+        if claim is None:
+            words = "no law was found; look at the game with plot, and state one as the claim"
+            return Verdict("unknown", f"Unknown: {words}.")
     if not callable(claim):
-        hint = "; guess gives None when it finds no law" if claim is None else ""
-        raise TypeError(f"prove takes the claim first, a function, not {brief(claim)}{hint}")
-    if isinstance(claim, Guess) and question_named(claim.of) is not WINS:
-        raise ValueError(f"prove takes a claim about who wins, but this guess is of {claim.of}")
-    names = _names(solver.positions.signature, claim)
-    require_function("the claim", claim, names)
-    if strategy is not None and solver.rule.options.start is None:
+        raise TypeError(f"prove takes the claim first, a function, not {brief(claim)}")
+    statement = statement_of(solver, claim, question, where)
+    if strategy is not None and statement.start is None:
         keywords = {"previous": None} if wants_previous(strategy) else {}
-        require_function("the strategy", strategy, names, **keywords)
-    return _Proof(solver, claim, strategy, names, float(timeout)).verdict()
-
-
-def _names(signature: Signature, claim: Function) -> tuple[str, ...]:
-    """The coordinates that the claim is about."""
-    own = Signature(claim, "the claim")
-    if signature.rest is None:
-        is_short = own.rest is None and signature.fits(len(own.names)) and own.names
-        return signature.names[: len(own.names)] if is_short else signature.names
-    if own.rest is not None or not own.names or not signature.fits(len(own.names)):
-        raise TypeError(
-            f"a proof is for a fixed number of {signature.rest}, so the claim must name each "
-            "coordinate, as in lambda a, b: a != b"
+        require_function("the strategy", strategy, statement.names, **keywords)
+    # The job notices an edit of the rule, which outdates the laws that are kept.
+    with solver.job():
+        verdict = _Proof(statement, strategy, clock, float(timeout), solver).verdict()
+    if is_found and isinstance(claim, Guess):
+        lead = "" if verdict else "The law that was guessed is not proved. "
+        return dataclasses.replace(
+            verdict, _sentence=f"{claim._law_alone()} {lead}{verdict._sentence}"
         )
-    return own.names
+    return verdict
+
+
+def _found(
+    solver: Solver, question: Question, where: Function | None, clock: Deadline
+) -> Guess | None:
+    signature = solver.positions.signature
+    if signature.rest is not None and where is None:
+        raise TypeError(
+            f"a proof is for a fixed number of {signature.rest}; say how many by a guess, as in "
+            "game.prove(game.guess(range(16), range(16))), which is None if it finds no law"
+        )
+    count = len(first_names(signature, where)) if where else max(signature.required, 1)
+    return first_guess(solver, question, count, (), clock.left / 2)
 
 
 class _Proof:
     def __init__(
         self,
-        solver: Solver,
-        claim: Function,
+        statement: Statement,
         strategy: Function | None,
-        names: tuple[str, ...],
+        clock: Deadline,
         timeout: float,
+        keeper: Solver,
     ) -> None:
-        self._rule, self._claim, self._strategy, self._names = solver.rule, claim, strategy, names
-        self._timeout, self._clock, self._terms = timeout, Deadline(timeout), Terms()
-        self._prover = Prover(self._terms, self._clock)
-        self._refuter = Refuter(solver, claim, names, self._clock)
-        signature = solver.positions.signature
-        self._kinds = Kinds.of_defaults(len(names), signature.completed((0,) * signature.required))
-        self._has_tried_small_positions = False
+        self._statement, self._strategy, self._clock = statement, strategy, clock
+        self._timeout, self._kept = timeout, keeper.chooser.kept
+        self._refuter = Refuter(statement, default_kinds(statement), clock)
+        self._steps: Sequence[Obligation] = ()
+        #: The law from which the claim follows, if that is not the claim itself.
+        self._law: Function | None = None
 
     def verdict(self) -> Verdict:
         try:
             verdict = self._attempt()
-        except _Refuted as refuted:
+        except Refuted as refuted:
             verdict = refuted.args[0]
-        return dataclasses.replace(verdict, obligations=tuple(self._prover.obligations))
+        return dataclasses.replace(verdict, obligations=tuple(self._steps))
 
     def _attempt(self) -> Verdict:
+        statement = self._statement
         try:
-            self._prove()
+            reading = self._prove()
         except Unknown as unknown:
-            self._try_small_positions()
+            self._refuter.try_small_positions()
             return Verdict("unknown", f"Unknown: {unknown}.")
         except OutOfTime:
             spent = f"the timeout of {self._timeout:g} s ran out"
             is_on_winners = any(
-                o.status == "open" and "has a move" in o.statement for o in self._prover.obligations
+                o.status == "open" and "has a move" in o.statement for o in self._steps
             )
             hint = "; a strategy that names the move may help" if is_on_winners else ""
             return Verdict("unknown", f"Unknown: {spent}{hint}.")
-        return Verdict("proved", f"Proved {self._scope()}.")
+        sentence = f"Proved {statement.scope(reading.own_kinds, reading.left_out)}."
+        if isinstance(self._law, Guess):
+            sentence += f" It follows from the whole law. {self._law._law_alone()}"
+        elif self._law:
+            sentence += " It follows from a law that was proved before."
+        laws = (law for law in (statement.claim, self._law) if isinstance(law, Guess))
+        return Verdict("proved", sentence, law=next(laws, None))
 
-    def _scope(self) -> str:
-        kinds, left_out = self._reading.kinds, self._reading.left_out
-        names = [n for n, kind in zip(self._names, kinds, strict=True) if kind.has_integers]
-        floor, has_valid = self._rule.declared.floor, self._rule.options.valid is not None
-        least = "0 that are a possible position" if has_valid else floor or 0
-        integers = [f"for all integers {', '.join(names)} ≥ {least}"] if names else []
-        scope = ", and ".join(integers + kinds.in_words(self._names))
-        if left_out:
-            others = " or ".join(self._names[i] for i in left_out.tagged)
-            scope += f", but not where {others} is no integer"
-        return scope
-
-    def _try_small_positions(self) -> None:
-        if not self._has_tried_small_positions:
-            self._has_tried_small_positions = True
-            if (verdict := self._refuter.among_small_positions(self._kinds)) is not None:
-                raise _Refuted(verdict)
-
-    def _python_rule(self) -> Function:
-        rule, signature = self._rule, self._rule.signature
-        function = rule.declared.twin if rule.declared.core else rule.function
-        if function is None:
-            raise Unknown(
-                f"the rules of {rule.name} are in Rust, and prove reads Python; write them "
-                "with wl.game, or test the claim with check"
-            )
-        if rule.options.start or len(self._names) < len(signature.names):
-            mend = ", on game.using(start=None)" if rule.options.start else ""
-            raise Unknown(
-                "a proof follows the moves, so it needs a claim about every position "
-                f"({', '.join(signature.first_names(len(signature.names)))}){mend}"
-            )
-        return function
-
-    def _prove(self) -> None:
-        rule = self._rule
-        self._reading = Reading(rule, self._python_rule(), self._claim, self._kinds)
-        game, claim = self._reading.programs()
-        kinds, misere, lemma = self._reading.kinds, rule.options.misere, self._prover.lemma
-        with translating("the rules"):
-            goals = Obligations(game, self._names, kinds, misere, self._clock, self._terms, lemma)
-        with translating("the claim"):
-            goals.read_claim(claim)
-        self._goals = goals
-        if self._reading.left_out:
-            self._try_small_positions()
-        self._require_side_conditions()
-        ends = self._play_ends()
-        for goal in (goals.results_agree(), goals.losers_can_move(), goals.losers_stay_lost()):
-            self._require_of_claim(goal, ends)
-        if self._strategy is None:
-            self._require_of_claim(goals.winners_can_win(), ends)
-        else:
-            self._require_of_strategy(self._strategy, ends)
-        if not ends:
-            raise Unknown("no measure was found that every move lowers, so play may never end")
-
-    def _counterexample(self, goal: Goal) -> Coordinates | None:
-        row = self._prover.discharge(goal, self._goals.here, self._try_small_positions)
-        return row and self._reading.kinds.decoded(row)
-
-    def _require_a_position(self) -> None:
-        """Every claim is true of no position."""
-        if self._rule.options.valid is None:
-            return
-        steps = len(self._prover.obligations)
+    def _prove(self) -> Reading:
+        reading = Reading(self._statement)
+        if isinstance(claim := self._statement.claim, Guess) and claim._domain.is_of_lists:
+            raise Unknown("a proof is for a fixed number of integers, not for whole lists")
         try:
-            at = self._counterexample(self._goals.no_position())
+            reading.translate()
         finally:
-            del self._prover.obligations[steps:]
-        if at is None:
-            self._prover.obligations.clear()
-            raise Unknown("valid leaves no possible position of non-negative integers")
-        if not self._refuter.is_possible(at) and not self._refuter.has_position(self._kinds):
-            raise Unknown("no position of non-negative integers was found that valid allows")
+            self._refuter.kinds = reading.own_kinds
+        if reading.left_out:
+            self._refuter.kinds = reading.left_out
+            self._refuter.try_small_positions()
+        if self._strategy is None:
+            with contextlib.suppress(NotAutomatic, TimeoutError):
+                self._by_automata(reading)
+                return reading
+        return self._by_z3(reading)
 
-    def _require_side_conditions(self) -> None:
-        goals, show = self._goals, self._refuter.show
-        if at := self._counterexample(goals.nothing_raises()):
-            self._refuter.raise_any_error(at)
-            raise Unknown(
-                f"at {show(at)} the rules or the claim may raise, or leave exact arithmetic as "
-                "int(x ** 0.5) does and math.isqrt(x) does not"
-            )
-        self._require_a_position()
-        for kind, statement, trouble in _SIDE_CONDITIONS:
-            if at := self._counterexample(goals.never(kind, statement)):
-                raise Unknown(f"{show(at)} {trouble}")
-        if self._counterexample(goals.stays_natural()):
-            self._prover.obligations.pop()
-            with translating("the rules"):
-                goal = goals.ends_outside()
-            if at := self._counterexample(goal):
-                raise Unknown(
-                    f"from {show(at)} play goes on through a negative coordinate, where the claim "
-                    "says nothing; if that is no legal move, drop it with valid=..."
-                )
+    def _by_z3(self, reading: Reading) -> Reading:
+        try:
+            from .smt.course import SmtProof
+        except ImportError:
+            self._refuter.try_small_positions()
+            raise
+        proof = SmtProof(self._statement, self._strategy, self._refuter, self._clock, self._kept)
+        self._steps = proof.steps
+        reading, self._law = proof.prove(reading)
+        return reading
 
-    def _play_ends(self) -> bool:
-        terms, here, there = self._terms, self._goals.here, self._goals.there
-        move = self._goals.move()
+    def _by_automata(self, reading: Reading) -> None:
+        statement, laws = self._statement, Laws(self._statement.solver.rule, self._kept)
+        try:
+            with self._clock.part(_SHARE * self._clock.left).enforced():
+                proof = AutomataProof(statement, reading, laws)
+                steps, law = proof.prove()
+                self._law = self._as_guess(law, reading, laws) if law else None
+        except Differs as differs:
+            self._refuter.try_small_positions()
+            raise self._refuter.by_law(differs.at, differs.value) from None
+        except Breach as breach:
+            if breach.step == obligation.NO_SUCH_END["fail"]:
+                self._refuter.raise_any_error(reading.kinds.decoded(breach.row))
+            elif breach.step in obligation.OF_THE_CLAIM and statement.is_whole:
+                self._refuter.refute_near(reading.kinds.decoded(breach.row), has_no_draws=True)
+            raise NotAutomatic from None
+        scripts = functools.cache(self._scripts)
+        self._steps = [Obligation(step, "proved", scripts) for step in steps]
 
-        def ask(violation: list[Term]) -> Answer:
-            answer = self._prover.ask(violation, here + there)
-            if answer == Answer():
-                # The search may now take all the time, and a false claim needs no measure.
-                self._try_small_positions()
-            return answer
+    def _as_guess(self, law: Law, reading: Reading, laws: Laws) -> Guess | None:
+        if reading.kinds.tagged or isinstance(self._statement.claim, Guess):
+            return None
+        axes = tuple(Coordinate(*named) for named in enumerate(reading.names))
+        with contextlib.suppress(NotAutomatic):
+            automaton = law.on_axes(laws.terms(law.numeration), axes, law.rule.possible, axes)
+            return whole_guess(law.question, automaton, law.limits)
+        return None
 
-        measures = termination.find(terms, move, here, there, ask)
-        if measures is None:
-            return False
-        tags = [f"the place of {self._names[i]} in its list" for i in self._reading.kinds.tagged]
-        names = (*self._names, *tags)
-        words = ", or else keeps that and lowers ".join(m.in_words(names) for m in measures)
-        violation = terms.all(move, negated(termination.falls(terms, measures, here, there)))
-        return not self._counterexample(
-            Goal(f"play ends, as every move lowers {words}", [violation])
-        )
-
-    def _refute_near(self, at: Coordinates, has_no_draws: bool) -> None:
-        self._try_small_positions()
-        refuter = self._refuter
-        verdict = refuter.by_solving(at)
-        if verdict is None:
-            verdict = refuter.by_contradiction(at, has_no_draws)
-        if verdict is not None:
-            raise _Refuted(verdict)
-
-    def _require_of_claim(self, goal: Goal, has_no_draws: bool) -> None:
-        if at := self._counterexample(goal):
-            self._refute_near(at, has_no_draws)
-            why = (
-                "running the rule did not confirm it: the position may be too large, or the solver "
-                "misled by bit operations"
-                if has_no_draws
-                else "play may never end, as no measure was found that every move lowers"
-            )
-            raise Unknown(f"a step of the proof fails at {self._refuter.show(at)}, but {why}")
-
-    def _require_of_strategy(self, strategy: Function, has_no_draws: bool) -> None:
-        if wants_previous(strategy) or inspect.isgeneratorfunction(strategy):
-            raise Unknown("a proof needs a strategy that returns a move from the position alone")
-        program = self._reading.strategy(strategy)
-        with translating("the strategy"):
-            goals = self._goals.strategy_wins(program)
-        for goal in goals:
-            if at := self._counterexample(goal):
-                self._refute_near(at, has_no_draws)
-                raise Unknown(
-                    f"the strategy seems to fail at {self._refuter.show(at)}, where it "
-                    f"{self._refuter.answer_of(strategy, at)}; the claim may still be true"
-                )
+    def _scripts(self) -> Sequence[Obligation]:
+        """The steps of the same proof by Z3."""
+        clock = Deadline(self._timeout)
+        again = _Proof(self._statement, None, clock, self._timeout, self._statement.solver)
+        try:
+            (reading := Reading(self._statement)).translate()
+            again._by_z3(reading)
+        except (Unknown, OutOfTime) as failure:
+            why = failure if isinstance(failure, Unknown) else "its time ran out"
+            raise ValueError(
+                f"this proof is by automata, and Z3 could not repeat it: {why}"
+            ) from None
+        return again._steps

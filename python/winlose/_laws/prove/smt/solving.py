@@ -1,20 +1,13 @@
 """Running Z3 against the clock. It is given text, so what it checks is what gets exported."""
 
 import contextlib
-import dataclasses
 import threading
 from collections.abc import Callable, Sequence
 
 import z3
 
 from winlose._model.deadline import Deadline
-
-
-@dataclasses.dataclass(frozen=True)
-class Answer:
-    is_impossible: bool = False
-    #: If the assertions can hold, the values of the unknowns that were asked for.
-    example: tuple[int, ...] | None = None
+from winlose._model.measure import Found
 
 
 def _plain(context: z3.Context) -> z3.Solver:
@@ -43,7 +36,7 @@ QUANTIFIED: tuple[Tactic, ...] = (_plain, _eliminating)
 
 def solve(
     script: str, unknowns: Sequence[str], clock: Deadline, tactic: Tactic = _plain, seed: int = 0
-) -> Answer:
+) -> Found:
     """Z3 works on a thread and in a context of its own, while this one waits for Ctrl-C."""
     context, answers, finished = z3.Context(), [], threading.Event()
 
@@ -56,9 +49,9 @@ def solve(
             if result == z3.sat:
                 model = solver.model()
                 values = (model.eval(z3.Int(name, context), True) for name in unknowns)
-                answers.append(Answer(example=tuple(value.as_long() for value in values)))
+                answers.append(Found(example=tuple(value.as_long() for value in values)))
             elif result == z3.unsat:
-                answers.append(Answer(is_impossible=True))
+                answers.append(Found(is_impossible=True))
         except z3.Z3Exception:
             pass  # An interrupt, or a tactic that does not apply.
         finally:
@@ -68,9 +61,9 @@ def solve(
     try:
         while clock.left > 0:
             if finished.wait(min(clock.left, 0.05)):
-                return answers[0] if answers else Answer()
+                return answers[0] if answers else Found()
         # What an interrupted solver says is not trusted.
-        return Answer()
+        return Found()
     finally:
         # An interrupt that comes before the search has begun is lost, so it is repeated.
         grace = Deadline(0.5)

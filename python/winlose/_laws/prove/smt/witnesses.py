@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 
 import z3
 
+from . import divisors
 from .execution import Counter, Event
 from .integers import divided, divisions
-from .terms import Term, Terms, mentions, replaced
+from .terms import Term, Terms, constant, mentions, replaced, subterms
 
 Hints = Callable[[Event, Counter], list[Term]]
 _MAX_INSTANCES = 64
 _MAX_DIVISIONS = 4
 
 
-def hints(terms: Terms, given: Term, target: Sequence[Term]) -> Iterator[Hints]:
+def hints(
+    terms: Terms, given: Term, target: Sequence[Term], likely: Sequence[Term]
+) -> Iterator[Hints]:
     """Several short lists serve the solver better than one long one."""
     zero, one = terms.integer(0), terms.integer(1)
     found = list(itertools.islice(divisions(terms, given), _MAX_DIVISIONS))
@@ -35,11 +38,27 @@ def hints(terms: Terms, given: Term, target: Sequence[Term]) -> Iterator[Hints]:
                 turns.append(divided(terms, wanted - first, pace)[0])
         return turns
 
-    yield at_the_ends
+    def by_factor(move: Event, counter: Counter) -> list[Term]:
+        return at_the_ends(move, counter) + [divisors.least_factor(terms, x) - 1 for x in tested]
+
+    def every_turn(move: Event, counter: Counter) -> list[Term]:
+        sizes = (
+            abs(constant(x) or 0)
+            for x in subterms([counter.length] if counter.length is not None else [])
+        )
+        return list(map(terms.integer, range(min(max(sizes, default=0) + 2, _MAX_INSTANCES))))
+
+    tested = [flag.arg(0) for flag in divisors.applications(divisors.PRIME, [given])][
+        :_MAX_DIVISIONS
+    ]
+    if likely:
+        yield lambda move, counter: list(likely)
+    yield by_factor if tested else at_the_ends
     if found:
         yield by_division
     if target:
         yield by_linear_target
+    yield every_turn
 
 
 def instances(move: Event, formula: Term, likely: Hints) -> Iterator[Term]:

@@ -55,7 +55,9 @@ def negated(term: Term) -> Term:
 class Terms:
     """The terms of one proof. Every fact is true of the function meant, whatever its arguments."""
 
-    def __init__(self) -> None:
+    def __init__(self, relations: Callable[[list[Term]], Iterable[Term]] = lambda _: ()) -> None:
+        #: Gives further facts about some formulas' terms. Those get no facts in their turn.
+        self._relations = relations
         self.context = z3.Context()
         self.true, self.false = z3.BoolVal(True, self.context), z3.BoolVal(False, self.context)
         self._functions: dict[str, tuple[z3.FuncDeclRef, Callable[..., Term]]] = {}
@@ -122,6 +124,7 @@ class Terms:
     def script(self, assertions: Sequence[Term]) -> str:
         """The assertions and their facts, in SMT-LIB."""
         solver = z3.Solver(ctx=self.context)
-        solver.add(*assertions, *self.facts(assertions))
+        formulas = [*assertions, *self.facts(assertions)]
+        solver.add(*formulas, *self._relations(formulas))
         lines = solver.to_smt2().splitlines(keepends=True)
         return "".join(x for x in lines if not x.startswith((";", "(set-info", "(check-sat")))

@@ -14,6 +14,7 @@ from winlose._compile import ir
 from winlose._compile.ir import Code, Operand, Program, Statement, Var
 from winlose._compile.values import Unsupported
 from winlose._model.deadline import Deadline
+from winlose._model.obligation import LOOPS_END
 
 from .integers import absolute, as_integer, as_truth, choose, divided, loaded, operate, raises
 from .terms import Term, Terms, constant, mentions, negated, replaced
@@ -134,8 +135,8 @@ class Run:
             case ir.End(how):
                 self._note(Event(how, state.path))
                 return None
-            case ir.Call():
-                raise AssertionError("a program for a proof has no heap")
+            case ir.Call() | ir.Marked() | ir.Payoff():
+                raise AssertionError("a program for a proof has no heap, scores or extra turns")
 
     def _set(self, statement: ir.Set, state: _State) -> None:
         variable, op = statement.target, statement.op
@@ -286,7 +287,7 @@ class Run:
         late = sum((absolute(as_integer(value)) for value in known), self.terms.integer(1))
         endless = z3.ForAll([turn], z3.Implies(turn >= 0, goes_on))
         for reason in (replaced(goes_on, [turn], [late]), endless):
-            if self.lemma("a `while` loop comes to an end", [around, reason]):
+            if self.lemma(LOOPS_END, [around, reason]):
                 return
         raise Unsupported("a `while` loop that could not be shown to end")
 

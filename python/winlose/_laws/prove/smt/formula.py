@@ -1,19 +1,25 @@
 """A guessed law's tree as a program, of the kind that a claim's function is translated to."""
 
 import functools
+from collections.abc import Sequence
+
+import z3
 
 from winlose._compile.builder import Builder, Label
-from winlose._compile.ir import Program, Var
+from winlose._compile.ir import Move, Program, Var
 from winlose._compile.labels import Kinds
 from winlose._compile.statements import Translator
 from winlose._compile.values import Unsupported
 from winlose._laws.guess.forms import write
-from winlose._laws.guess.tree import MEANINGS, Constant, Coordinate, Node, as_conditional
+from winlose._model.formula import MEANINGS, Constant, Coordinate, Node, Operation, as_conditional
+from winlose._model.measure import Condition
+
+from .terms import Term, Terms, negated
 
 
-def of_law(law: Node, kinds: Kinds) -> Program:
-    """Its guard ends in "impossible" where the law is false."""
-    arity = len(kinds) + len(kinds.tagged)
+def of_law(law: Node, kinds: Kinds, is_value: bool = False) -> Program:
+    """Its guard ends in "impossible" where the law is false, or else its one move is the value."""
+    arity = kinds.width
     b = Builder(arity, is_unbounded=True)
     translator = Translator(b)
 
@@ -22,11 +28,11 @@ def of_law(law: Node, kinds: Kinds) -> Program:
 
     def value(node: Node) -> object:
         if isinstance(node, Coordinate):
-            if kinds[node.index].labels and not kinds[node.index].is_flag:
-                raise Unsupported(f"arithmetic on {node.name}, which is not always an integer")
             return Var(node.index)
         if isinstance(node, Constant):
             return node.value
+        if not isinstance(node, Operation):
+            raise Unsupported("an automaton")
         if conditional := as_conditional(node):
             test, yes, no = conditional
             return b.branch(
@@ -38,9 +44,26 @@ def of_law(law: Node, kinds: Kinds) -> Program:
         except Unsupported:
             raise Unsupported(f"`{write(node, 'words')}`") from None
 
+    if is_value:
+        body = b.finished(lambda: b.emit(Move([b.operand(value(law)), *[0] * (arity - 1)])))
+        return Program(arity, b.variables, list(b.tables), [], body)
     guard = b.finished(
         lambda: b.branch(
             lambda no: leave_unless(law, no), lambda: None, lambda: b.end("impossible")
         )
     )
     return Program(arity, b.variables, list(b.tables), guard, [])
+
+
+def test_of(
+    terms: Terms, condition: Condition, here: Sequence[Term], there: Sequence[Term]
+) -> Term:
+    def at(row: Sequence[Term]) -> Term:
+        weights, offset = condition.measure.weights, condition.measure.offset
+        if weights:
+            return sum(w * x for w, x in zip(weights, row, strict=True) if w) + offset
+        return functools.reduce(lambda a, b: z3.If(a < b, b, a), row)
+
+    before, after = at(here), at(there)
+    test = terms.all(before > after, before >= 0) if condition.is_fall else before == after
+    return test if condition.holds else negated(test)

@@ -11,6 +11,7 @@ import z3
 from winlose._compile.ir import Op
 from winlose._compile.values import Unsupported
 
+from . import divisors
 from .terms import Term, Terms, constant, is_ground, negated, replaced, subterms
 
 _MAX_RUNS = 2000
@@ -156,10 +157,10 @@ def _about_root(root: Term, x: Term) -> Term:
     return z3.Implies(x >= 0, z3.And(root >= 0, root * root <= x, x < (root + 1) * (root + 1)))
 
 
-def _gcd(x: Term, y: Term) -> Term:
+def _gcd(terms: Terms, x: Term, y: Term) -> Term:
     x, y = (x, y) if constant(x) is None else (y, x)
     if (known := constant(y)) is None or abs(known) > _MAX_GCD:
-        raise Unsupported("gcd, unless one of its arguments is a small constant")
+        return divisors.gcd(terms, x, y)
     known = abs(known)
     low = [d for d in range(1, math.isqrt(known) + 1) if known % d == 0]
     result = z3.IntVal(1, x.ctx) if known else absolute(x)
@@ -238,5 +239,7 @@ def _operate(terms: Terms, op: Op, x: Term, y: Term) -> Term:
         case "isqrt":
             return terms.applied("py.isqrt", _about_root, x)
         case "gcd":
-            return _gcd(x, y)
+            return _gcd(terms, x, y)
+        case "is_prime":
+            return divisors.is_prime(terms, x)
     raise Unsupported(op)

@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 import z3
 
 from winlose._model.deadline import Deadline
-from winlose._model.verdict import Obligation
+from winlose._model.measure import Found
+from winlose._model.obligation import Obligation
 
 from .obligations import Goal
-from .smt import GROUND, QUANTIFIED, Answer, Tactic, solve
+from .solving import GROUND, QUANTIFIED, Tactic, solve
 from .terms import Term, Terms, subterms
 
 _FIRST_SLICE = 0.25
@@ -20,13 +21,12 @@ _LEMMA = "a quadratic form whose discriminant is not a square is zero only at th
 
 
 class Prover:
-    def __init__(self, terms: Terms, clock: Deadline) -> None:
-        self._terms, self._clock = terms, clock
-        self.obligations: list[Obligation] = []
+    def __init__(self, terms: Terms, clock: Deadline, obligations: list[Obligation]) -> None:
+        self._terms, self._clock, self.obligations = terms, clock, obligations
 
     def ask(
         self, assertions: list[Term], unknowns: Sequence[Term] = (), tactic: Tactic = GROUND[0]
-    ) -> Answer:
+    ) -> Found:
         """A side question, which gets a share of the time that is left."""
         self._clock.check()
         clock = self._clock.part(min(0.05 * self._clock.left, 5))

@@ -1,0 +1,1 @@
+"""Games whose laws are to be guessed and proved."""

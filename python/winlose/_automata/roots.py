@@ -1,0 +1,96 @@
+"""Beatty laws as people write them, with `isqrt` or with squares, in terms of a slope."""
+
+import math
+from collections import Counter
+
+from winlose._model.formula import Constant, Node, Operation, rewritten, weighted
+
+#: Coefficients by monomial, which is the sorted places of its factors in a list.
+Form = dict[tuple[int, ...], int]
+
+
+class _NotQuadratic(Exception):
+    pass
+
+
+def _sum(*scaled: tuple[int, Form]) -> Form:
+    total: Counter[tuple[int, ...]] = Counter()
+    for factor, form in scaled:
+        total.update({monomial: factor * c for monomial, c in form.items()})
+    return {monomial: c for monomial, c in total.items() if c}
+
+
+def _product(p: Form, q: Form) -> Form:
+    if max(map(len, p), default=0) + max(map(len, q), default=0) > 2:
+        raise _NotQuadratic
+    return _sum(*((c, {tuple(sorted(m + n)): d for n, d in q.items()}) for m, c in p.items()))
+
+
+def _expanded(node: Node, factors: list[Node]) -> Form:
+    match node:
+        case Constant(value):
+            return _sum((value, {(): 1}))
+        case Operation("add" | "sub" | "mul" as op, (left, right)):
+            p, q = _expanded(left, factors), _expanded(right, factors)
+            return _product(p, q) if op == "mul" else _sum((1, p), (1 if op == "add" else -1, q))
+    if node not in factors:
+        factors.append(node)
+    return {(factors.index(node),): 1}
+
+
+def _completed(p: Form) -> tuple[int, Form, Form]:
+    """A, L and R such that 4 A p = L² − R, where R lacks one of the factors."""
+    x = next((m[0] for m in p if len(m) == 2 and m[0] == m[1]), None)
+    if x is None:
+        raise _NotQuadratic
+    slope = {m[: m.index(x)] + m[m.index(x) + 1 :]: c * m.count(x) for m, c in p.items() if x in m}
+    return p[x, x], slope, _sum((1, _product(slope, slope)), (-4 * p[x, x], p))
+
+
+def _linear(form: Form, factors: list[Node]) -> Node:
+    return weighted(((c, factors[m[0]]) for m, c in form.items() if m), form.get((), 0))
+
+
+def _as_square(p: Form, factors: list[Node]) -> tuple[int, Node]:
+    """The d and L such that p = d L²."""
+    leading, slope, rest = _completed(p)
+    if rest or leading < 0:
+        raise _NotQuadratic
+    common = math.gcd(*slope.values())
+    side = {monomial: c // common for monomial, c in slope.items()}
+    return common**2 // (4 * leading), _linear(side, factors)
+
+
+def _root(square: int, side: Node) -> Node:
+    if math.isqrt(square) ** 2 == square:
+        return Operation("mul", (Constant(math.isqrt(square)), Operation("abs", (side,))))
+    return Operation("slope", (side,), (0, square, 1))
+
+
+def _not_negative(p: Form, factors: list[Node]) -> Node:
+    leading, slope, rest = _completed(p)
+    square, side = _as_square(rest, factors)
+    size, root = Operation("abs", (_linear(slope, factors),)), _root(square, side)
+    if leading < 0:
+        return Operation("atmost", (size, root))
+    if math.isqrt(square) ** 2 == square:
+        return Operation("atmost", (root, size))
+    is_exact = Operation("equal", (side, Constant(0)))
+    return Operation("or", (is_exact, Operation("not", (Operation("atmost", (size, root)),))))
+
+
+def _with_slope(node: Node) -> Node:
+    factors: list[Node] = []
+    try:
+        match node:
+            case Operation("isqrt", (square,)):
+                return _root(*_as_square(_expanded(square, factors), factors))
+            case Operation("atmost", (low, high)):
+                return _not_negative(_expanded(Operation("sub", (high, low)), factors), factors)
+    except _NotQuadratic:
+        pass
+    return node
+
+
+def with_slopes(node: Node) -> Node:
+    return rewritten(node, _with_slope)
