@@ -43,7 +43,12 @@ def random_term(pick, depth, has_bits):
     x, y = (random_term(pick, pick.randrange(depth), has_bits) for _ in "xy")
     c = pick.choice([-3, 2, 3, 5])
     forms = [op(name, x, y) for name in ("add", "sub", "min", "max", "distance")]
-    forms += [op("mul", c, x), op("div", x, c), op("mod", x, c), op("lookup", x, numbers=(4, -1, 0))]
+    forms += [
+        op("mul", c, x),
+        op("div", x, c),
+        op("mod", x, c),
+        op("lookup", x, numbers=(4, -1, 0)),
+    ]
     forms += [op("if", op("atmost", x, y), x, c), op("mul", op("mod", x, 3), y)]
     forms += [op(name, x, y) for name in ("xor", "bitand", "bitor") if has_bits]
     return pick.choice(forms)
@@ -106,7 +111,9 @@ def test_solutions_come_in_order_and_may_be_longer_than_what_is_given(numeration
     terms = terms_in(numeration)
     near = terms.between(0, Linear({0: -7, 1: 1}), 3)
     for x in (0, 5, 10**25):
-        assert terms.run(lambda job, x=x: near.solutions([x], 9, job)) == [[7 * x + k for k in range(4)]]
+        assert terms.run(lambda job, x=x: near.solutions([x], 9, job)) == [
+            [7 * x + k for k in range(4)]
+        ]
 
 
 def test_an_automaton_that_is_too_large_is_refused():

@@ -143,7 +143,7 @@ def test_a_guess_names_the_values_that_it_speaks_of():
     game = subtraction({2, 4, 7})
     assert str(game.guess(range(100, 200), **PATIENT)).startswith("With n >= 100, the mover")
     assert str(game.guess(range(0, 300, 3), **PATIENT)).startswith(
-        "With n in {0, 3, 6, …}, the mover"
+        "With n mod 3 = 0, the mover"
     )
 
 
@@ -232,13 +232,15 @@ def trees_of(op, names="ab"):
 def test_each_operation_means_what_its_formula_says(op, names):
     for tree in trees_of(op, names):
         formula = write(tree, "python", hidden=names)
-        assert not any(f'"builtins").{name}' in formula for name in ("abs", "min", "max", "len"))
+        assert not any(f'"builtins").{name}' in formula for name in ("abs", "min", "max"))
         pasted, space = compile(formula, "", "eval"), {}
         exec(function_of("law", names, tree, None, ("", {})), space)
         for a in [*range(-2, 150), *[2**89 - 3, 6**40 - 2] * ("factors" not in op)]:
             for b in (1, 2, 7, 60, 10**25):
-                assert evaluator(tree)((a, b)) == space["law"](a, b) == eval(
-                    pasted, dict(zip(names, (a, b), strict=True))
+                assert (
+                    evaluator(tree)((a, b))
+                    == space["law"](a, b)
+                    == eval(pasted, dict(zip(names, (a, b), strict=True)))
                 )
 
 

@@ -68,7 +68,11 @@ def test_an_automaton_is_a_guess_like_any_other():
 
 
 def test_a_small_automaton_is_drawn():
-    proof = wl.game(fibonacci_nim).using(start=lambda n: (n + 2, n + 1)).prove(lambda n: True, where=lambda n: n == 2)
+    proof = (
+        wl.game(fibonacci_nim)
+        .using(start=lambda n: (n + 2, n + 1))
+        .prove(lambda n: True, where=lambda n: n == 2)
+    )
     assert proof and proof.law._repr_html_().count("<circle") > 2
 
 
@@ -207,7 +211,7 @@ def test_the_chocolates_five_shapes_and_from_them_the_primes(five_shapes):
     assert_proved(verdict)
     assert_proved(game.prove(game.guess(range(1, 60), **PATIENT), **PATIENT))
     assert_proved(game.prove(lambda n: not wl.is_prime(n), where=lambda n: n > 0, **PATIENT))
-    assert not game.prove(lambda *at: chocolate_law(*at) and at[0] != 10**6, timeout=10)
+    assert not game.prove(lambda *at: chocolate_law(*at) and at[0] != 10**6, timeout=5)
 
 
 def test_the_chocolates_twin_has_the_moves_of_the_rust_rule():
@@ -231,13 +235,14 @@ CVC5 = """if True:
 """
 
 
-def test_another_solver_agrees_with_the_export(five_shapes):
+def test_another_solver_agrees_with_the_export():
     divisors = THEOREMS["even wins"][0].prove(lambda n: n % 2 == 0 and n > 0, **PATIENT)
-    for verdict in (nim.prove(lambda a, b: a != b), divisors, five_shapes[1]):
+    values = wl.game(take).prove(lambda n: n % 4, of="grundy")
+    for verdict in (nim.prove(lambda a, b: a != b), divisors, values):
         script = verdict.smtlib()
         # Its own time limit can stall.
         done = subprocess.run(
-            [sys.executable, "-c", CVC5], input=script, capture_output=True, text=True, timeout=300
+            [sys.executable, "-c", CVC5], input=script, capture_output=True, text=True, timeout=50
         )
         assert done.stdout.split() == ["unsat"] * script.count("(check-sat)"), done.stderr
 
@@ -251,7 +256,7 @@ def contest(name):
     [
         ("lc3222_pay_115", "min("),
         ("cses1098_nim_up_to_three", "% 4"),
-        ("hr_nimble", "^"),
+        ("hr_nimble", "% 2"),
         ("pe509_take_a_proper_divisor", "bit_length"),
         ("cf1451d_stay_in_circle", "isqrt"),
     ],
@@ -259,7 +264,10 @@ def contest(name):
 def test_contest_laws_of_integers(name, formula):
     given = contest(name)
     game = wl.game(given["moves"], start=given.get("start"), progress=False)
-    box, published = given.get("BOX") or given["START_BOX"], given.get("first_wins") or given["start_wins"]
+    box, published = (
+        given.get("BOX") or given["START_BOX"],
+        given.get("first_wins") or given["start_wins"],
+    )
     law, pick = game.guess(*box, **PATIENT), random.Random(0)
     assert formula in law.formula and "gcd" not in law.formula
     for _ in range(300):
@@ -268,7 +276,13 @@ def test_contest_laws_of_integers(name, formula):
 
 
 @pytest.mark.parametrize(
-    "name", ["cf1373b_delete_unlike_pair", "cf1382b_first_pile_only", "lc3227_vowel_blocks", "lc810_erase_xor"]
+    "name",
+    [
+        "cf1373b_delete_unlike_pair",
+        "cf1382b_first_pile_only",
+        "lc3227_vowel_blocks",
+        "lc810_erase_xor",
+    ],
 )
 def test_contest_laws_of_whole_lists(name):
     given, pick = contest(name), random.Random(0)

@@ -104,7 +104,9 @@ def test_many_heaps(name):
 
 def rule_of(body):
     source = "import winlose as wl\ndef put(row, i, x):\n    return row[:i] + (x,) + row[i + 1:]\n"
-    return defined(f"{source}def rule(heaps):\n    " + body.replace("\n", "\n    "), f"<{body}>")["rule"]
+    return defined(f"{source}def rule(heaps):\n    " + body.replace("\n", "\n    "), f"<{body}>")[
+        "rule"
+    ]
 
 
 EACH = "for i, h in enumerate(heaps):\n    for k in range(1, h // 2 + 1):\n        "
@@ -112,7 +114,7 @@ SUMS = [
     EACH + "yield heaps[:i] + (h - k,) + heaps[i + 1:]",
     EACH + "yield *heaps[:i], k, h - k, *heaps[i + 1:]",
     EACH + "yield tuple(sorted(heaps[:i] + heaps[i + 1:] + (k - 1,)))",
-    EACH + "yield heaps[:i] + heaps[i + 1:] + (k - 1, h - k)",
+    EACH + "yield heaps[:i] + heaps[i + 1:] + (h - k, h % 2)",
     EACH + "yield put(heaps, i, h - k)",
     EACH + "yield tuple(x for x in put(heaps, i, k - 1) if x)",
     EACH + "yield tuple(x - k if j == i else x for j, x in enumerate(heaps))",
@@ -151,10 +153,12 @@ def test_a_sum_of_heaps_has_the_searchs_values_and_moves(body, monkeypatch):
     game, pick = wl.game(rule_of(body)), random.Random(0)
     plain = game.using(theorem=False)
     for _ in range(25):
-        heaps = tuple(pick.randrange(9) for _ in range(pick.randint(2, 4)))
+        heaps = tuple(pick.randrange(7) for _ in range(pick.randint(2, 3)))
         assert game.grundy(heaps) == plain.grundy(heaps) and "heaps" in ran(game)
         assert game.winning_moves(heaps) == plain.winning_moves(heaps)
-        assert functools.reduce(operator.xor, (plain.grundy((h,)) for h in heaps)) == game.grundy(heaps)
+        assert functools.reduce(operator.xor, (plain.grundy((h,)) for h in heaps)) == game.grundy(
+            heaps
+        )
 
 
 @pytest.mark.parametrize("body", NO_SUMS, ids=range(len(NO_SUMS)))

@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
+import itertools
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -46,6 +48,7 @@ class _Turn(NamedTuple):
 
 #: The last follows a search that has failed.
 _TURNS = (_Turn(0.05, 0.7, 2**18), _Turn(2, 3, 2**22), _Turn(math.inf, 10, 2**25))
+_MANY_MOVES = 10**5
 
 
 class _Interrupted(BaseException):
@@ -129,19 +132,11 @@ class Chooser:
         cells: int = 1,
     ) -> T:
         """As `_first`. If a vast question is slow, it looks for a law that would answer it."""
-        law = self._law
-        if law is None or self.is_forced:
+        if self._law is None or self.is_forced:
             return self._first(work, job.route)
 
         def is_untried(turn: _Turn) -> bool:
-            """It counts as tried from now on."""
-            coordinates = self.rule.signature.coordinates(largest := corners()[-1])
-            if not is_vast(coordinates, cells) or not law.may_prove(question, largest):
-                return False
-            tried = self.kept.others.setdefault("turns", set())
-            key, before = (turn, question is GRUNDY, likeness(coordinates)), len(tried)
-            tried.add(key)
-            return len(tried) > before
+            return self._takes_turn(turn, question, corners()[-1], cells)
 
         def interrupt(turn: _Turn) -> None:
             if is_untried(turn):
@@ -155,7 +150,7 @@ class Chooser:
                 job.alarm = turn.patience, functools.partial(interrupt, turn)
                 return self._first(work, job.route)
             except _Interrupted as interrupted:
-                job.alarm = None
+                job.alarm = job.on_slow = None
                 is_proved = self._prove(question, corners(), job, interrupted.args[0])
             except LimitError:
                 job.alarm, last = None, _TURNS[-1]
@@ -169,6 +164,22 @@ class Chooser:
             if is_proved:
                 break
         return self._first(work, job.route)
+
+    def _may_prove(self, question: Question, position: Position, cells: int = 1) -> bool:
+        law, coordinates = self._law, self.rule.signature.coordinates(position)
+        return bool(law and is_vast(coordinates, cells) and law.may_prove(question, position))
+
+    def _takes_turn(
+        self, turn: _Turn, question: Question, position: Position, cells: int = 1
+    ) -> bool:
+        """Each is taken once for positions that are alike."""
+        if not self._may_prove(question, position, cells):
+            return False
+        tried = self.kept.others.setdefault("turns", set())
+        key = turn, question is GRUNDY, likeness(self.rule.signature.coordinates(position))
+        is_new = key not in tried
+        tried.add(key)
+        return is_new
 
     def _prove(
         self, question: Question, corners: Sequence[Position], job: Job, turn: _Turn
@@ -184,9 +195,26 @@ class Chooser:
     ) -> Iterator[Position]:
         """Raises `Declined` unless a method knows them without asking about every move."""
         route: Route = {}
-        moves = self._first(lambda method: method.moves_to(position, value, most, job), route)
+        work = operator.methodcaller("moves_to", position, value, most, job)
+        try:
+            moves: Iterator[Position] = self._first(work, route)
+        except Declined:
+            if self.is_forced or not self._has_law(GRUNDY if value else WINS, position, job):
+                raise
+            moves = self._first(work, route := {})
         job.route |= route
         return moves
+
+    def _has_law(self, question: Question, position: Position, job: Job) -> bool:
+        """Whether one may have been proved by now. Too many moves are a reason to look for it."""
+        if not self._may_prove(question, position):
+            return False
+        if list(itertools.islice(self.rule.moves(position), _MANY_MOVES, _MANY_MOVES + 1)):
+            turn = _TURNS[-1]
+            if self._takes_turn(turn, question, position):
+                self._prove(question, [position], job, turn)
+        self.ask(question, position, job)
+        return True
 
     def losing(self, batch: Batch, job: Job) -> NDArray[np.int64]:
         """Raises `Declined` unless a method finds the losing cells without their table."""

@@ -67,7 +67,7 @@ class Induction:
         def is_kept(limit: Limit) -> bool:
             assert moves
             here = terms.truth(all_of(other.node() for other in kept))
-            outside = terms.widened(terms.truth(negation(limit.node())), self.axes)
+            outside = terms.truth(negation(limit.node()))
             return not any(1 in terms.all(here, to).values for to in moves.into(outside))
 
         while (fewer := tuple(filter(is_kept, kept))) != kept:
@@ -148,7 +148,7 @@ class Induction:
             wrong = terms.any(terms.all(won, loses), terms.all(lost, wins))
             yield obligation.RESULTS_AGREE, terms.truth(self.inside), wrong
         if self._misere:
-            can_move = terms.any(*moves.into(terms.constant(1, self.axes)))
+            can_move = terms.any(*moves.into(terms.true))
             yield obligation.LOSERS_CAN_MOVE, in_play, loses, terms.negated(can_move)
             in_play = terms.all(in_play, can_move)
         can_win = terms.any(*moves.into(terms.all(loses, terms.truth(self.inside))))

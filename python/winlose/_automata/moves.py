@@ -77,7 +77,7 @@ class Moves:
     """Those from the positions where `care` holds, to natural numbers."""
 
     def __init__(self, terms: Terms, rule: LinearRule, care: Node) -> None:
-        self._terms, cares = terms, terms.truth(care)
+        self._terms, self._axes, cares = terms, range(rule.arity), terms.truth(care)
         found: dict[tuple[int, ...], list[Automaton]] = defaultdict(list)
         for family in rule.families:
             # A coordinate that is only handed on needs no track of its own.
@@ -94,9 +94,10 @@ class Moves:
     def into(self, truth: Automaton) -> Iterator[Automaton]:
         """Truths that between them hold where some move leads to where this one does.
 
-        It must read every coordinate. Any later track is left as it is.
+        Any track beyond the coordinates is left as it is.
         """
         terms = self._terms
+        truth = terms.widened(truth, self._axes)
         for names, relation in self.relations.items():
             there = terms.renamed(truth, [*names, *truth.tracks[len(names) :]])
             yield terms.exists(range(TARGET, TURN), terms.all(relation, there))

@@ -67,10 +67,20 @@ def _root(square: int, side: Node) -> Node:
     return Operation("slope", (side,), (0, square, 1))
 
 
+def _beside_constant(size: Node, square: int, sign: int) -> Node:
+    """That `size` squared is at least the constant, or at most if the sign is negative."""
+    if sign < 0:
+        return Operation("atmost", (size, Constant(math.isqrt(square) if square >= 0 else -1)))
+    return Operation("atmost", (Constant(math.isqrt(square - 1) + 1 if square > 0 else 0), size))
+
+
 def _not_negative(p: Form, factors: list[Node]) -> Node:
     leading, slope, rest = _completed(p)
+    size = Operation("abs", (_linear(slope, factors),))
+    if set(rest) <= {()}:
+        return _beside_constant(size, rest.get((), 0), leading)
     square, side = _as_square(rest, factors)
-    size, root = Operation("abs", (_linear(slope, factors),)), _root(square, side)
+    root = _root(square, side)
     if leading < 0:
         return Operation("atmost", (size, root))
     if math.isqrt(square) ** 2 == square:

@@ -53,6 +53,8 @@ def _spelt_out(node: Operation) -> Node:
             return _call("max", x, _call("sub", 0, x))
         case "lowbit", (x,), _:
             return _call("bitand", x, _call("sub", 0, x))
+        case "square", (Operation("lowbit") as x,), _:
+            return _call("or", _call("equal", x, 0), Operation("power", (x,), (4,)))
         case "div", (x, Constant(m)), _ if m < 0:
             return _call("div", _call("sub", 0, x), -m)
         case "mod", (x, Constant(m)), _ if m < 0:

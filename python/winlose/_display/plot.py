@@ -290,7 +290,11 @@ def _signed_points(
         if (own := np.sign(y) == sign).any():
             if has_stems:
                 ax.vlines(x[own], 0, y[own], color=colour, lw=1, alpha=0.45)
-            marks: dict[str, Any] = look | {"color": colour, "label": words, "rasterized": len(x) > 10_000}
+            marks: dict[str, Any] = look | {
+                "color": colour,
+                "label": words,
+                "rasterized": len(x) > 10_000,
+            }
             handles += ax.plot(x[own], y[own], **marks)
     return handles
 

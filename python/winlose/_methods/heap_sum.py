@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -70,7 +71,8 @@ class HeapSum(Method):
     def _heaps(self, position: Any) -> tuple[int, ...]:
         if type(position) is not tuple or len(position) < 2 or set(map(type, position)) != {int}:
             raise Unsuited("the position is not several heaps")
-        if min(position) < 0 or sum(math.log2(heap + 1) for heap in position) < _LARGE_BITS:
+        bits = itertools.accumulate(math.log2(heap + 1) for heap in position)
+        if min(position) < 0 or all(so_far < _LARGE_BITS for so_far in bits):
             raise Unsuited("a search costs little")
         return position
 
@@ -109,7 +111,7 @@ class HeapSum(Method):
 
     def _values(self, heaps: tuple[int, ...], job: Job) -> list[int]:
         split = self._split
-        if new := sorted(set(heaps) - split.values.keys()):
+        if new := sorted(set(heaps).difference(split.values)):
             own = Job(split.one.rule, GRUNDY, None)
             try:
                 split.values |= zip(new, self._solve(new, own), strict=True)
@@ -119,7 +121,7 @@ class HeapSum(Method):
             finally:
                 own.close()
             split.words = split.one.explain(own.route).partition("\nPassed over")[0]
-        return [split.values[heap] for heap in heaps]
+        return list(map(split.values.__getitem__, heaps))
 
     def _solve(self, heaps: list[int], job: Job) -> list[int]:
         one = self._split.one

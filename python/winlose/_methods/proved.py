@@ -6,6 +6,8 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
+
 from winlose._automata.induction import Breach, Induction
 from winlose._automata.law import Law, Row
 from winlose._automata.logic import NotAutomatic
@@ -48,7 +50,7 @@ def is_vast(coordinates: Iterable[object], cells: int = 1) -> bool:
 
 def likeness(coordinates: Iterable[object]) -> tuple[object, ...]:
     """Equal for positions whose law would be sought in the same way."""
-    return tuple(min(x, _SETTING) if type(x) is int else None for x in coordinates)
+    return tuple(min(x, _SETTING) + (x >= 2**62) if type(x) is int else None for x in coordinates)
 
 
 def _fences(rows: Sequence[Row]) -> Iterator[Limit]:
@@ -132,11 +134,14 @@ class ProvedLaw(Method):
         signature = self.rule.signature
         reading = self._readings.get(len(signature.coordinates(positions[0])))
         if reading and reading.laws and question.follows_from_grundy:
-            rows = [reading.kinds.encoded(signature.coordinates(p)) or (-1,) for p in positions]
+            rows = list(map(signature.coordinates, positions))
+            if reading.kinds.tagged or set(map(type, itertools.chain(*rows))) != {int}:
+                rows = [reading.kinds.encoded(row) or (-1,) * reading.kinds.width for row in rows]
+            columns = list(zip(*rows, strict=True))
+            corners = [tuple(map(end, columns)) for end in (min, max)]
             for law in reading.laws:
-                if (question is not GRUNDY or law.question is GRUNDY) and all(
-                    map(law.covers, rows)
-                ):
+                is_enough = question is not GRUNDY or law.question is GRUNDY
+                if is_enough and all(map(law.covers, corners)):
                     scope = ", ".join(
                         in_words(law.limits, signature.first_names(len(reading.kinds)))
                     )
@@ -175,14 +180,13 @@ class ProvedLaw(Method):
         for first in range(0, table.values.size, _CHUNK):
             chunk = list(itertools.islice(positions, _CHUNK))
             is_possible = [not self.rule.fault(position) for position in chunk]
-            values: Iterator[int] = iter(())
+            cells = first + np.arange(len(chunk))
+            for cell in cells[np.logical_not(is_possible)].tolist():
+                table.put(cell, None, IMPOSSIBLE)
             if possible := list(itertools.compress(chunk, is_possible)):
                 law, rows = self._law_for(table.question, possible)
-                values = iter(law.values(rows, lambda work: call_core(work, job)))
-            for cell, is_one in enumerate(is_possible, first):
-                table.put(
-                    cell, table.question.of_grundy(next(values)) if is_one else None, IMPOSSIBLE
-                )
+                values = law.values(rows, lambda work: call_core(work, job))
+                table.put_all(cells[is_possible], list(map(table.question.of_grundy, values)))
             job.cells_done = table.first + first
             job.report()
 

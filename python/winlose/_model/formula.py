@@ -94,7 +94,9 @@ def walk(node: Node) -> Iterator[Node]:
 def operands(node: Node, op: Op) -> list[Node]:
     """What a chain of this operation joins."""
     is_chain = isinstance(node, Operation) and node.op == op
-    return [x for arg in getattr(node, "args", ()) for x in operands(arg, op)] if is_chain else [node]
+    return (
+        [x for arg in getattr(node, "args", ()) for x in operands(arg, op)] if is_chain else [node]
+    )
 
 
 def rewritten(node: Node, change: Callable[[Node], Node]) -> Node:

@@ -49,6 +49,11 @@ class Table:
             )
         self.values.flat[cell] = answer or 0
 
+    def put_all(self, cells: NDArray[np.int64], answers: list[int]) -> None:
+        # It raises if any is too large.
+        self.put(int(cells[0]), max(answers, key=abs))
+        self.values.flat[cells] = answers
+
     def for_core(self) -> tuple[NDArray[Any], NDArray[np.uint8] | None]:
         values = self.values.reshape(-1)
         gaps = None if self.gaps is None else self.gaps.reshape(-1)

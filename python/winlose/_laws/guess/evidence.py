@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from winlose._ask.play import END
 from winlose._ask.solver import Solver
 from winlose._model.cells import Cells
-from winlose._model.formula import Coordinate, Node, Operation
+from winlose._model.formula import Coordinate, Node, Operation, Recognised
 
 #: Positions that are looked at, however long it takes.
 _ALWAYS = 256
@@ -24,20 +24,23 @@ def still_in_play(
     axes: Sequence[Coordinate],
     coordinates: NDArray[np.int64],
     seconds: float,
-) -> NDArray[np.bool_]:
-    """Whether there is a move, for as many of the first rows as the time allows."""
-    end, at, found = time.monotonic() + seconds, list(cells.values), list[bool]()
-    for row in coordinates:
-        if len(found) >= _ALWAYS and time.monotonic() > end:
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Where there is a move, and where none, among as many rows as the time allows."""
+    end, at = time.monotonic() + seconds, list(cells.values)
+    live, finished = np.zeros((2, len(coordinates)), bool)
+    for count, row in enumerate(np.random.default_rng(0).permutation(len(coordinates)).tolist()):
+        if count >= _ALWAYS and time.monotonic() > end:
             break
-        for axis, value in zip(axes, row.tolist(), strict=True):
+        for axis, value in zip(axes, coordinates[row].tolist(), strict=True):
             at[axis.index] = value
         moves = solver.rule.moves(solver.positions.of_cell(tuple(at)))
-        found.append(next(moves, END) is not END)
-    return np.array(found)
+        (finished if next(moves, END) is END else live)[row] = True
+    return live, finished
 
 
 def _operations(node: Node) -> int:
+    if isinstance(node, Recognised):
+        return len(node.rows)
     if not isinstance(node, Operation):
         return 0
     return (node.op != "not") + sum(map(_operations, node.args))
@@ -50,11 +53,9 @@ def _information(values: NDArray[np.int64]) -> float:
 
 
 def rests_on_finished_games(
-    law: Node, exceptions: int, values: NDArray[np.int64], in_play: NDArray[np.bool_]
+    law: Node, exceptions: int, live: NDArray[np.int64], finished: NDArray[np.int64]
 ) -> bool:
     """Whether the positions in play are too few to tell so long a law from chance."""
-    values = values[: len(in_play)]
-    live, finished = values[in_play], values[~in_play]
     # Where results differ at the end of play, they are themselves what the law is about.
     if not 0 < len(live) < len(finished) or finished.min() != finished.max():
         return False

@@ -17,7 +17,7 @@ from winlose._laws.prove.statement import Unknown, statement_of
 from winlose._methods.job import Job
 from winlose._methods.laws import Laws
 from winlose._model.cells import Cells, EachCells, is_axis
-from winlose._model.deadline import Deadline
+from winlose._model.deadline import Deadline, check_deadline
 from winlose._model.errors import LimitError
 from winlose._model.formula import Constant, Coordinate, Node, Recognised
 from winlose._model.limit import Limit, ends
@@ -83,7 +83,10 @@ def _search(
 ) -> tuple[Any, list[int]] | None:
     values = (points.values == answers[1]).astype(np.int64) if answers else points.values
     flat = np.ascontiguousarray(points.coordinates).reshape(-1)
-    return _core.find_law(flat, values, bool(answers), cells, rounds, seconds, job.for_core([]))
+    memory, threads, _, *rest = job.for_core([])
+    # The formulas that it tries are no moves, so it shows no progress.
+    quiet = (memory, threads, lambda *_: check_deadline(), *rest)
+    return _core.find_law(flat, values, bool(answers), cells, rounds, seconds, quiet)
 
 
 def _of_lists(
@@ -103,8 +106,11 @@ def _of_lists(
         raise LimitError("guess takes numbers below 2**58; give smaller ones") from None
     if (known := len(inside.values)) < _FEWEST_CELLS:
         return None
-    points = tables.joined(inside, *rows.longer(deadline.part(timeout / 4)))
-    answers, fitted = _answers(question, points), int(known * _FITTED_SHARE)
+    longer = list(rows.longer(deadline.part(timeout / 4)))
+    points = tables.joined(inside, *longer)
+    # Lists of one length hide a law's dependence on it, so the next length is fitted too.
+    fitted = known + len(longer[0].values) if len(longer) > 1 else int(known * _FITTED_SHARE)
+    answers = _answers(question, points)
     stages = lists.rounds([length for _, length in rows.features])
     seconds = max(deadline.left - 0.15 * timeout, 0.1 * timeout)
     if (found := _search(points, answers, (fitted, 0), stages, seconds, job)) is None:
@@ -112,8 +118,10 @@ def _of_lists(
     law = read(found[0], [feature for feature, _ in rows.features], bool(answers))
     axes = tuple(Coordinate(*named) for named in enumerate(rows.names))
     domain = Domain(rows.names, axes, fixed=rows.fixed, is_of_lists=True)
-    held_out, beyond = len(points.values) - fitted, len(points.values) - known
-    plain = Guess(question.name, held_out, {}, domain.signature, domain, law, answers, fitted, beyond)
+    held_out, beyond = len(points.values) - fitted, len(points.values) - max(known, fitted)
+    plain = Guess(
+        question.name, held_out, {}, domain.signature, domain, law, answers, fitted, beyond
+    )
     return dataclasses.replace(plain, _has_draws=_has_draws(solver, question, cells))
 
 
@@ -245,9 +253,9 @@ class _Fitting:
 
     def _guess_of(self, law: Node, wrong: list[int], fitted: int) -> Guess | None:
         (coordinates, values), known = self._points, len(self._inside.values)
-        seconds = self._timeout / 50
-        in_play = still_in_play(self._solver, self._cells, self._axes, coordinates, seconds)
-        if rests_on_finished_games(law, len(wrong), values, in_play):
+        seconds = self._timeout / 25
+        in_play, over = still_in_play(self._solver, self._cells, self._axes, coordinates, seconds)
+        if rests_on_finished_games(law, len(wrong), values[in_play], values[over]):
             return None
         misfits = sorted(zip(coordinates[wrong].tolist(), values[wrong].tolist(), strict=True))
         scalar = self._question.scalar if self._question is WINS else int
@@ -258,7 +266,7 @@ class _Fitting:
             _law=law,
             _fitted=fitted,
             _beyond=int(in_play[max(known, fitted) :].sum()),
-            _finished=int((~in_play[fitted:]).sum()),
+            _finished=int(over[fitted:].sum()),
             _has_draws=_has_draws(self._solver, self._question, self._cells),
         )
 

@@ -5,7 +5,16 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from winlose._model.formula import Constant, Coordinate, Feature, Node, Op, Operation, Recognised, operands
+from winlose._model.formula import (
+    Constant,
+    Coordinate,
+    Feature,
+    Node,
+    Op,
+    Operation,
+    Recognised,
+    operands,
+)
 
 Style = Literal["python", "code", "words", "latex"]
 _MATH = '__import__("math")'

@@ -162,7 +162,7 @@ class Lists:
         with contextlib.suppress(Exception), deadline.enforced():
             for more in (1, 2, 3):
                 columns = [self._lengthened(place, more, pick) for place in range(len(self.names))]
-                rows = list(zip(*columns, strict=True))
+                rows = list({repr(row): row for row in zip(*columns, strict=True)}.values())
                 if max(map(_size, rows))[0] > _size(self._rows[-1])[0]:
                     yield self._points(rows)
 
@@ -174,6 +174,8 @@ class Lists:
         items = [item for whole in largest for item in whole]
         is_sorted = all(list(whole) == sorted(whole) for whole in values)
         length = max(map(len, values)) + more
-        drawn = (pick.choices(items, k=length) for _ in range(_LONGER))
+        # Those of one or two kinds of item are rare, and often the ones that tell laws apart.
+        stocks = (pick.choices(items, k=pick.choice((1, 2, 6, 50))) for _ in range(_LONGER))
+        drawn = (pick.choices(stock, k=length) for stock in stocks)
         made = "".join if kind is str else kind
         return [made(sorted(each) if is_sorted else each) for each in drawn]

@@ -42,7 +42,7 @@ def _wholes(terms: Sequence[CoreTree]) -> Iterator[CoreTree]:
 def _of_each(axes: Sequence[CoreTree]) -> Iterator[CoreTree]:
     """Sums of heaps: the xor of one function of each."""
     functions: list[Callable[[CoreTree], CoreTree]] = [
-        lambda x: _call("bitlength", _call("lowbit", x)),
+        lambda x: _call("sub", _call("bitlength", _call("lowbit", x)), 1),
         *(functools.partial(_call, op) for op in ("bitlength", "primefactors", "distinctfactors")),
     ]
     for op, numbers in (("add", (1, 2)), ("sub", (1,)), ("mod", range(2, 9)), ("div", (2, 3, 4))):
@@ -69,8 +69,7 @@ def _quotients(axes: Sequence[CoreTree]) -> Iterator[CoreTree]:
             yield from (_call("mod", top, modulus) for top in (x, _call("sub", x, 1)))
         yield _call("isqrt", _call("div", x, y))
         squares = _call("div", _call("mul", x, x), _call("mul", y, y))
-        yield _call("isqrt", _call("div", squares, 2))
-        yield _call("isqrt", _call("max", _call("sub", _call("mul", squares, 2), 1), 0))
+        yield from (_call("isqrt", _call(op, squares, 2)) for op in ("div", "mul"))
 
 
 def by_residues(periods: Sequence[int | None]) -> list[Round]:

@@ -29,7 +29,7 @@ from winlose._model.numeration import BINARY
 from winlose._model.question import GRUNDY
 
 from .reading import Reading
-from .statement import Coordinates, Statement
+from .statement import Coordinates, Statement, Unknown
 
 
 class Proved(NamedTuple):
@@ -107,6 +107,8 @@ class AutomataProof:
         statement, induction, binary = self._statement, self._induction, self._laws.terms(BINARY)
         claim = self._claim(guess)
         possible = binary.truth(self._possible())
+        if 1 not in possible.values and statement.where:
+            raise Unknown("no possible position meets the condition of where")
         if 1 not in possible.values:
             raise NotAutomatic(
                 "no possible position is left by valid, or by the claim's own limits"
@@ -129,6 +131,10 @@ class AutomataProof:
                 return Proved(law.steps, None)
         elif not may_learn:
             raise NotAutomatic("the claim is not about every position")
+        return self.by_way_of_whole_law(claim)
+
+    def by_way_of_whole_law(self, claim: Node | None = None) -> Proved:
+        claim = claim or self._claim(None)
         # A claim that automata cannot read is not worth the tables.
         self._laws.terms(numeration_for(claim)).truth(claim)
         return self._derived(claim, self.whole_law())

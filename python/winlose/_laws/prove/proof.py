@@ -170,9 +170,20 @@ class _Proof:
                 self._refuter.raise_any_error(reading.kinds.decoded(breach.row))
             elif breach.step in obligation.OF_THE_CLAIM and statement.is_whole:
                 self._refuter.refute_near(reading.kinds.decoded(breach.row), has_no_draws=True)
+                self._refute_by_law(proof)
             raise NotAutomatic from None
         scripts = functools.cache(self._scripts)
         self._steps = [Obligation(step, "proved", scripts) for step in steps]
+
+    def _refute_by_law(self, proof: AutomataProof) -> None:
+        """For a mistake that is beyond a search."""
+        try:
+            with self._clock.part(self._clock.left / 4).enforced():
+                proof.by_way_of_whole_law()
+        except Differs as differs:
+            raise self._refuter.by_law(differs.at, differs.value) from None
+        except Breach:
+            return
 
     def _as_guess(self, law: Law, reading: Reading, laws: Laws) -> Guess | None:
         if reading.kinds.tagged or isinstance(self._statement.claim, Guess):

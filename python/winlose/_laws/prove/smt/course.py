@@ -24,7 +24,7 @@ from .derivation import Derivation
 from .formula import of_law, test_of
 from .obligations import Goal, Obligations
 from .prover import Prover
-from .terms import Terms, constant, negated, subterms
+from .terms import constant, negated, subterms
 
 #: What to say where a proof cannot rule out each kind of event.
 _TROUBLES = {
@@ -152,7 +152,7 @@ class _LawProof:
         steps: list[Obligation],
     ) -> None:
         self._statement, self._reading, self.refuter = statement, reading, refuter
-        self._terms, rule = Terms(divisors.relations), statement.solver.rule
+        self._terms, rule = divisors.new_terms(), statement.solver.rule
         self.prover = Prover(self._terms, clock, steps)
         with translating("the rules"):
             self.goals = Obligations(

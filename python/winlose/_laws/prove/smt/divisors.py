@@ -1,22 +1,14 @@
-"""The facts about divisors and primes that Z3 is told.
+"""The facts about divisors and primes that Z3 is told."""
 
-Each is stated for the terms that occur. As quantified axioms they would time out.
-"""
-
-import itertools
-from collections.abc import Iterable, Iterator
+import functools
+from collections.abc import Iterator
 
 import z3
 
-from .terms import Term, Terms, constant, is_ground, subterms
+from .terms import Relation, Term, Terms, applications, constant
 
 GCD, PRIME, LEAST_FACTOR, REMAINDER = "py.gcd", "py.is_prime", "least_factor", "py.mod"
 _SMALL_PRIMES = (2, 3, 5, 7)
-
-
-def applications(name: str, formulas: Iterable[Term]) -> list[Term]:
-    found = (term for term in subterms(formulas) if z3.is_app(term) and term.decl().name() == name)
-    return list(filter(is_ground, found))
 
 
 def gcd(terms: Terms, x: Term, y: Term) -> Term:
@@ -53,33 +45,53 @@ def least_factor(terms: Terms, x: Term) -> Term:
     return terms.applied(LEAST_FACTOR, about, x)
 
 
-def relations(formulas: list[Term]) -> Iterator[Term]:
-    """Those that tie the terms of the formulas to one another."""
-    gcds, primes = applications(GCD, formulas), applications(PRIME, formulas)
-    remainders = applications(REMAINDER, formulas)
-    by_constants = (constant(term.arg(1)) for term in subterms(formulas) if z3.is_mod(term))
-    moduli = sorted({m for m in by_constants if m and m > 1})[:4]
-    for value in gcds:
-        (x, y), same = value.children(), value.decl()
-        yield from (
-            value == same(p, q)
-            for a, b in ((x, y), (y, x))
-            for p, q in ((b, a), (a - b, b), (a + b, b), (b, a - b), (b, a + b))
-        )
-        for m in moduli:
-            yield (value % m == 0) == z3.And(x % m == 0, y % m == 0)
-        for flag in primes:
-            [n] = flag.children()
-            is_less = z3.Or(z3.And(x == n, y > 0, y < n), z3.And(y == n, x > 0, x < n))
-            is_part = z3.And(x + y == n, x > 0, y > 0)
-            yield z3.Implies(z3.And(flag == 1, z3.Or(is_less, is_part)), value == 1)
-    for rest in remainders:
-        n, d = rest.children()
-        for m in moduli:
-            yield z3.Implies(z3.And(rest == 0, d != 0, d % m == 0), n % m == 0)
-        for flag in primes:
-            yield z3.Implies(z3.And(flag == 1, flag.arg(0) == n, d > 1, d < n), rest != 0)
-        for factor in applications(LEAST_FACTOR, formulas):
-            yield z3.Implies(z3.And(factor.arg(0) == n, n >= 2, d == factor), rest == 0)
-    for flag, m in itertools.product(primes, moduli):
-        yield z3.Implies(z3.And(flag == 1, flag.arg(0) > m), flag.arg(0) % m != 0)
+def _euclids_step(value: Term) -> Term:
+    """It is stated of a second name for gcd, so that it does not apply to its own terms."""
+    x, y = value.children()
+    same = z3.Function("gcd.again", *[value.sort()] * 3)
+    return z3.And([value == same(p, q) for p, q in ((x, y), (y, x), (x - y, y), (y - x, x))])
+
+
+def _coprime(value: Term, flag: Term) -> Term:
+    (x, y), n = value.children(), flag.arg(0)
+    is_part = z3.Or(x + y == n, z3.And(x == n, y < n), z3.And(y == n, x < n))
+    return z3.Implies(z3.And(flag == 1, x > 0, y > 0, is_part), value == 1)
+
+
+def _no_divisor(rest: Term, flag: Term) -> Term:
+    n, d = rest.children()
+    return z3.Implies(z3.And(flag == 1, flag.arg(0) == n, d > 1, d < n), rest != 0)
+
+
+def _factor_divides(rest: Term, factor: Term) -> Term:
+    n, d = rest.children()
+    return z3.Implies(z3.And(factor.arg(0) == n, n >= 2, d == factor), rest == 0)
+
+
+def _common_factor(m: int, value: Term) -> Term:
+    return (value % m == 0) == z3.And([x % m == 0 for x in value.children()])
+
+
+def _divisor_of_divisor(m: int, rest: Term) -> Term:
+    n, d = rest.children()
+    return z3.Implies(z3.And(rest == 0, d != 0, d % m == 0), n % m == 0)
+
+
+def _no_multiple(m: int, flag: Term) -> Term:
+    return z3.Implies(z3.And(flag == 1, flag.arg(0) > m), flag.arg(0) % m != 0)
+
+
+def _relations(formulas: list[Term]) -> Iterator[Relation]:
+    yield (GCD,), _euclids_step
+    yield (GCD, PRIME), _coprime
+    yield (REMAINDER, PRIME), _no_divisor
+    yield (REMAINDER, LEAST_FACTOR), _factor_divides
+    by_constants = (constant(term.arg(1)) for term in applications(formulas, z3.Z3_OP_MOD))
+    for m in sorted({m for m in by_constants if m and m > 1})[:4]:
+        yield (GCD,), functools.partial(_common_factor, m)
+        yield (REMAINDER,), functools.partial(_divisor_of_divisor, m)
+        yield (PRIME,), functools.partial(_no_multiple, m)
+
+
+def new_terms() -> Terms:
+    return Terms(_relations, frozenset((GCD, PRIME, LEAST_FACTOR)))

@@ -1,5 +1,6 @@
 """Discharging goals with the solver, and keeping the record that a verdict shows."""
 
+import functools
 import itertools
 import operator
 from collections.abc import Callable, Sequence
@@ -11,10 +12,11 @@ from winlose._model.measure import Found
 from winlose._model.obligation import Obligation
 
 from .obligations import Goal
-from .solving import GROUND, QUANTIFIED, Tactic, solve
-from .terms import Term, Terms, subterms
+from .solving import GROUND, Tactic, solve, tactics_for
+from .terms import Term, Terms
 
 _FIRST_SLICE = 0.25
+_SHORT_SCRIPT = 30_000
 #: A position with a larger sum is not worth making least, as no search would reach it.
 _SMALL = 10**5
 _LEMMA = "a quadratic form whose discriminant is not a square is zero only at the origin"
@@ -47,30 +49,34 @@ class Prover:
         """
         if z3.is_false(exact := goal.violations[-1]):
             return None
-        attempts = []
-        for violation in goal.violations:
-            assertions = [violation, *goal.lemmas]
-            is_quantified = any(map(z3.is_quantifier, subterms([violation])))
-            script = self._terms.script(assertions)
-            attempts += [(violation, script, m) for m in (QUANTIFIED if is_quantified else GROUND)]
+
+        # Most goals yield to their first form, and the others may take long to write out.
+        @functools.cache
+        def script_of(place: int) -> str:
+            return self._terms.script([goal.violations[place], *goal.lemmas])
+
         statement = goal.statement + f", given that {_LEMMA}" * bool(goal.lemmas)
-        self.obligations.append(Obligation(statement, "open", attempts[-1][1]))
+        self.obligations.append(Obligation(statement, "open", script_of(-1)))
         too_weak = set()
         for seed in itertools.count():
-            for violation, script, tactic in attempts:
-                if script in too_weak:
-                    continue
+            for place, violation in enumerate(goal.violations, -len(goal.violations)):
                 self._clock.check()
-                clock = self._clock.part(_FIRST_SLICE * 1.5 ** min(seed, 50))
-                answer = solve(script, _names(position), clock, tactic, seed)
-                if answer.is_impossible:
-                    self.obligations[-1] = Obligation(statement, "proved", script)
-                    return None
-                if answer.example and violation is exact:
-                    self.obligations[-1] = Obligation(statement, "failed", script)
-                    return self._least(exact, position, answer.example, tactic)
-                if answer.example:
-                    too_weak.add(script)
+                script = script_of(place)
+                for tactic in tactics_for(script):
+                    if place in too_weak:
+                        break
+                    self._clock.check()
+                    first = _FIRST_SLICE * max(len(script) / _SHORT_SCRIPT, 1)
+                    clock = self._clock.part(first * 1.5 ** min(seed, 50))
+                    answer = solve(script, _names(position), clock, tactic, seed)
+                    if answer.is_impossible:
+                        self.obligations[-1] = Obligation(statement, "proved", script)
+                        return None
+                    if answer.example and violation is exact:
+                        self.obligations[-1] = Obligation(statement, "failed", script)
+                        return self._least(exact, position, answer.example, tactic)
+                    if answer.example:
+                        too_weak.add(place)
             on_slow()
         raise AssertionError
 

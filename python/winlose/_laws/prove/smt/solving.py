@@ -31,7 +31,12 @@ def _eliminating(context: z3.Context) -> z3.Solver:
 
 Tactic = Callable[[z3.Context], z3.Solver]
 GROUND: tuple[Tactic, ...] = (_plain, _by_cases, _default)
-QUANTIFIED: tuple[Tactic, ...] = (_plain, _eliminating)
+
+
+def tactics_for(script: str) -> tuple[Tactic, ...]:
+    if "(exists (" in script:
+        return _plain, _eliminating
+    return (_plain,) if "(forall (" in script else GROUND
 
 
 def solve(

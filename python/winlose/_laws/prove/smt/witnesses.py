@@ -8,7 +8,7 @@ import z3
 from . import divisors
 from .execution import Counter, Event
 from .integers import divided, divisions
-from .terms import Term, Terms, constant, mentions, replaced, subterms
+from .terms import Term, Terms, by_name, constant, mentions, replaced, subterms
 
 Hints = Callable[[Event, Counter], list[Term]]
 _MAX_INSTANCES = 64
@@ -48,9 +48,7 @@ def hints(
         )
         return list(map(terms.integer, range(min(max(sizes, default=0) + 2, _MAX_INSTANCES))))
 
-    tested = [flag.arg(0) for flag in divisors.applications(divisors.PRIME, [given])][
-        :_MAX_DIVISIONS
-    ]
+    tested = [flag.arg(0) for flag in by_name([given])[divisors.PRIME][:_MAX_DIVISIONS]]
     if likely:
         yield lambda move, counter: list(likely)
     yield by_factor if tested else at_the_ends
