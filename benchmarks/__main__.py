@@ -15,6 +15,7 @@ import winlose as wl
 
 from . import report
 from .contenders import BUILT, CXX, HERE, Failure, digest
+from .laws import count
 from .measure import PATIENCE, REPEATS, Record, load, measure, save
 from .workloads import EXPERT, KINDS, LIMIT, LONG_LIMIT, WORKLOADS, Workload
 
@@ -23,6 +24,8 @@ def select(words: Sequence[str]) -> list[Workload]:
     """The workloads that the words name: by kind, by name, or else by a name's beginning."""
     chosen: set[str] = set()
     for word in words:
+        if word == "laws":
+            continue
         if word == "race":
             found = [w for w in WORKLOADS if any(rival.name == EXPERT for rival in w.rivals)]
         else:
@@ -36,7 +39,7 @@ def select(words: Sequence[str]) -> list[Workload]:
 
 def arguments() -> argparse.Namespace:
     names = ", ".join(w.name for w in WORKLOADS)
-    epilog = f"Kinds: race, {', '.join(KINDS)}. Workloads: {names}."
+    epilog = f"Kinds: race, laws, {', '.join(KINDS)}. Workloads: {names}."
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__, epilog=epilog)
     add = parser.add_argument
     add("only", nargs="*", help="kinds, workloads, or the beginnings of workloads' names")
@@ -99,6 +102,9 @@ def run(args: argparse.Namespace) -> None:
             save(args.save, record)
 
     tables = report.tables(results)
+    if "laws" in args.only or not args.only:
+        heading, *rows = count.rows()
+        tables["laws"] = report.table(heading, rows)
     print(head)
     for name, table in tables.items():
         print(f"\n## {KINDS.get(name, name)}\n\n{table}")

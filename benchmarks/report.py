@@ -28,9 +28,9 @@ def tables(results: Sequence[Result]) -> dict[str, str]:
     blocks = {}
     for kind in KINDS:
         if rows := [row for r in results if r.workload.kind == kind for row in _rows(r)]:
-            blocks[kind] = _table((*COLUMNS, "checksum"), rows)
+            blocks[kind] = table((*COLUMNS, "checksum"), rows)
     if goals := [*_joint_goals(results), *(row for r in results for row in _goals(r))]:
-        blocks["goals"] = _table(("work", "goal", "measured", "verdict"), goals)
+        blocks["goals"] = table(("work", "goal", "measured", "verdict"), goals)
     return blocks
 
 
@@ -54,7 +54,7 @@ def headline(results: Sequence[Result]) -> str:
     if ratios := [_ratio(r, "CPython") for r in results if "CPython" in r.rivals]:
         title = f"{len(ratios)} published problems, mean"
         rows.append((title, "winlose without its compiler", _compared(geometric_mean(ratios))))
-    return f"{lead}\n\n{_table(('work', 'beside', 'winlose is'), rows)}"
+    return f"{lead}\n\n{table(('work', 'beside', 'winlose is'), rows)}"
 
 
 def against(results: Sequence[Result], saved: Record) -> str:
@@ -64,7 +64,7 @@ def against(results: Sequence[Result], saved: Record) -> str:
         if old := saved.get(key(r.workload, r.workload.ours.name, r.size)):
             change = _compared(seconds(r.ours) / seconds(old))
             rows.append((r.title, _time(old), _time(r.ours), change))
-    return _table(("work", "saved run", "this run", "this run is"), rows)
+    return table(("work", "saved run", "this run", "this run is"), rows)
 
 
 def progress(result: Result) -> str:
@@ -145,7 +145,7 @@ def _figure(figure: Interval, unit: str) -> str:
     return f"at most {_number(figure.high)}{unit}" if figure.high < inf else "unknown"
 
 
-def _table(head: Row, rows: Iterable[Row]) -> str:
+def table(head: Row, rows: Iterable[Row]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ("---",) * len(head), *rows))
 
 

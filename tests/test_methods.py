@@ -210,7 +210,7 @@ def test_a_forced_method_declines_with_a_reason(game, method, question, at, why)
 def test_every_method_is_forced_here():
     methods = {m.name for game in (euclid, kayles) for m in solver_of(game).chooser.methods}
     tested = {name for *_, method, _ in ANSWERS for name in method} | {"ranked", "kept", "twin"}
-    tested.add("splits")  # In test_splitting.py.
+    tested |= {"splits", "law", "heaps"}  # In test_splitting.py and test_vast.py.
     assert tested == methods | set(IN_CORE)
 
 
