@@ -142,9 +142,7 @@ def test_a_guess_says_what_it_rests_on_and_survives_pickling():
 def test_a_guess_names_the_values_that_it_speaks_of():
     game = subtraction({2, 4, 7})
     assert str(game.guess(range(100, 200), **PATIENT)).startswith("With n >= 100, the mover")
-    assert str(game.guess(range(0, 300, 3), **PATIENT)).startswith(
-        "With n mod 3 = 0, the mover"
-    )
+    assert str(game.guess(range(0, 300, 3), **PATIENT)).startswith("With n mod 3 = 0, the mover")
 
 
 def test_arrays_that_fill_a_grid_are_confirmed_beyond_it():

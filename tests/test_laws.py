@@ -1,4 +1,4 @@
-"""From a table to a theorem: published laws, claims on part of a game, and what must not go through."""
+"""From table to theorem: published laws, claims on part of a game, and what must fail."""
 
 import itertools
 import math

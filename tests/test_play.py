@@ -132,8 +132,8 @@ def test_marks():
 def test_thousands_of_moves_come_in_pages():
     page = Page(nim, 3000, 2000)
     assert page.pages == {"text": "1–200 of 5,000", "previous": False, "next": True}
-    assert page.send("page", by=1).names[0] == "200, 2000"
-    assert page.send("hint").names[page.hint] == "2000, 2000"
+    assert page.send("page", by=1).names[0] == "take 2800 from the first heap"
+    assert page.send("hint").names[page.hint] == "take 1000 from the first heap"
     assert page.send("type", text="1, 1").notes[0] == "No move leads to 1, 1."
     assert page.send("type", text="3000, 10^3").widget.line[-1] == (1000, 1000)
 
@@ -165,8 +165,8 @@ def test_a_sum_is_typed_as_it_is_shown():
 def test_draws():
     page = Page(wl.game(lambda n: [1 - n]), 0).send("marks").send("hint")
     assert page.marks == ["draws"] and "keeps the draw" in page.notes[0]
-    assert "come up before" in page.choose("1").notes[0]
-    assert Page(wl.game(lambda n: [0] if n else wl.DRAW), 1).choose("0").state == "drawn"
+    assert "come up before" in page.choose("add 1").notes[0]
+    assert Page(wl.game(lambda n: [0] if n else wl.DRAW), 1).choose("take 1").state == "drawn"
 
 
 def test_misere_says_why():
@@ -177,7 +177,7 @@ def test_misere_says_why():
 def test_undecided():
     page = Page(wl.game(lambda n: [n + 1], bound=lambda n: n < 9), 0).send("marks")
     assert page.marks == ["unknown"]
-    assert "had to guess: positions beyond the bound" in page.choose("1").notes[0]
+    assert "had to guess: positions beyond the bound" in page.choose("add 1").notes[0]
 
 
 def test_a_slow_search_ends_in_a_guess(monkeypatch):
@@ -191,7 +191,7 @@ def test_errors_in_the_rule_and_the_board():
     page = Page(wl.game(lambda n: [n - 1 + 0 // n], board=lambda n: 1 / 0), 2)
     assert "cannot be drawn: ZeroDivisionError" in page.notes[0]
     assert "text/plain" in page.widget._repr_mimebundle_()[0]
-    page.choose("1")
+    page.choose("take 1")
     assert page.state == "broken" and "ZeroDivisionError" in page.status
     assert page.send("undo").state == "user"
 

@@ -481,11 +481,11 @@ def test_without_z3_the_error_names_the_extra():
 def test_a_proof_reads_each_operation_as_a_guess_evaluates_it(op):
     from test_guess import trees_of
 
-    from winlose._model.formula import Constant, Operation, evaluator
     from winlose._laws.prove.smt.execution import Run
     from winlose._laws.prove.smt.formula import of_law
     from winlose._laws.prove.smt.terms import Terms
     from winlose._model.deadline import Deadline
+    from winlose._model.formula import Constant, Operation, evaluator
 
     terms, kinds = Terms(), Kinds.of_defaults(2, ())
     for tree, at in itertools.product(trees_of(op), [(0, 1), (3, 8), (7, 2), (14, 9)]):

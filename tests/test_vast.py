@@ -120,7 +120,8 @@ SUMS = [
     EACH + "yield tuple(x - k if j == i else x for j, x in enumerate(heaps))",
     EACH + "new = list(heaps)\n        new[i] -= k\n        new.sort()\n        yield tuple(new)",
     "if not any(heaps):\n    return wl.LOSS\n" + EACH + "yield put(heaps, i, h - k)",
-    "n = len(heaps)\nreturn [put(heaps, i, x) for i in range(n) for x in range(heaps[i] % 3, heaps[i], 3)]",
+    "n = len(heaps)\n"
+    "return [put(heaps, i, x) for i in range(n) for x in range(heaps[i] % 3, heaps[i], 3)]",
     "found = []\n" + EACH + "found.append(put(heaps, i, h - k))\nreturn found",
 ]
 NO_SUMS = [

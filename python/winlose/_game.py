@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from ._display.svg import Svg
-    from ._widget.widget import Play
+    from ._widget.widget import Explore, Play
 
 
 class Game(Facade):
@@ -355,8 +355,8 @@ class Game(Facade):
         "unknown".
 
         >>> from winlose.games import nim
-        >>> nim.prove(lambda a, b, c: a ^ b ^ c).status, nim.prove(lambda a, b: a > b).counterexample
-        ('proved', (0, 1))
+        >>> nim.prove(lambda a, b, c: a ^ b ^ c).status
+        'proved'
         """
         from ._laws.prove.proof import prove
 
@@ -445,6 +445,20 @@ class Game(Facade):
         from ._widget.widget import Play
 
         return Play(self._solver, start)
+
+    @entry_point
+    def explore(self, *coords: object, of: QuestionName = "wins") -> "Explore":
+        """A notebook widget of a table with one or two axes. It needs the extra `widget`.
+
+        Pointing at a cell shows its value and its moves, and a click plays from there.
+
+        >>> from winlose.games import euclid
+        >>> euclid.explore(range(1, 40), range(1, 40))
+        <A table of euclid. A running notebook lets you explore it.>
+        """
+        from ._widget.widget import Explore
+
+        return Explore(self._solver, computed(coords), question_named(of))
 
     def _answer(self, question: Question, coords: tuple[object, ...], masked: bool) -> object:
         if masked is False and (known := self._solver.recall(question.name, coords)) is not None:

@@ -107,6 +107,13 @@ class Notebook:
         )
         return self.page.locator(".jp-Notebook .jp-Cell").nth(index).locator(".jp-OutputArea")
 
+    def wait_for_kernel(self):
+        is_connected = f"window.jupyterapp && {KERNEL}?.connectionStatus === 'connected'"
+        self.page.wait_for_function(is_connected)
+        self.page.evaluate(f"jupyterapp.restored.then(() => {KERNEL}.info).then(() => {{}})")
+        ready = self.run("import winlose as wl\nfrom winlose.games import *\nprint('ready')")
+        expect(ready).to_contain_text("ready")
+
     def command(self, name):
         self.page.evaluate("name => jupyterapp.commands.execute(name).then(() => {})", name)
 
@@ -142,8 +149,5 @@ def notebook(server, browser):
     page.set_default_timeout(SECONDS * 1000)
     notebook = Notebook(page, folder)
     page.goto(f"{url}lab/tree/play.ipynb?token={token}")
-    page.wait_for_function(f"window.jupyterapp && {KERNEL}?.connectionStatus === 'connected'")
-    page.evaluate(f"jupyterapp.restored.then(() => {KERNEL}.info).then(() => {{}})")
-    ready = notebook.run("import winlose as wl\nfrom winlose.games import *\nprint('ready')")
-    expect(ready).to_contain_text("ready")
+    notebook.wait_for_kernel()
     return notebook

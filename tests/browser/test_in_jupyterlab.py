@@ -1,11 +1,15 @@
 """The widget in a real JupyterLab, by mouse and keyboard."""
 
+import functools
 import re
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import nbformat
 import pytest
 from playwright.sync_api import expect
+
+IS_BUSY = "root => root.classList.contains('wl-busy')"
 
 
 class Widget:
@@ -94,6 +98,71 @@ def test_the_last_piece_is_eaten_by_a_click(notebook):
     widget = Widget(notebook, "chocolate.play(1)")
     widget.click("eat it")
     widget.says("You win!")
+
+
+def win_on_the_picture(widget):
+    """Clicks what each hint lights up: its first place, and if that is not enough, a second."""
+    while widget.root.get_attribute("data-state") == "user":
+        widget.press("Hint")
+        lit = [x.get_attribute("data-place") for x in widget.find(".wl-board .wl-lit").all()]
+        widget.after(functools.partial(click_places, widget, lit))
+    widget.says("You win!")
+
+
+def click_places(widget, places):
+    widget.find(f"[data-place='{places[0]}']").click()
+    if widget.find(".wl-chosen").count() and not widget.root.evaluate(IS_BUSY):
+        others = [widget.find(f".wl-next[data-place='{place}']") for place in places[::-1]]
+        next(other for other in others if other.count()).click()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "nim.play(3, 4, 5)",
+        "wythoff.play(5, 6)",
+        "kayles.play(12)",
+        "chomp.play((4, 4, 4))",
+        "wl.game(noughts).play('X.......O')",
+        "wl.game(pawns).play(('bbb', 'w..', '.ww'), 'b')",
+        "wl.game(cram).play(GRID)",
+        "wl.game(divisors).play(frozenset(range(1, 7)))",
+    ],
+)
+def test_any_game_is_won_on_its_picture(notebook, code):
+    source = (Path(__file__).parents[1] / "test_play_pictures.py").read_text(encoding="utf-8")
+    rules = source[source.index("LINES =") : source.index("GAMES =")]
+    win_on_the_picture(Widget(notebook, rules + code))
+
+
+def test_a_second_click_chooses(notebook):
+    widget = Widget(notebook, "wythoff.play(3, 5)")
+    stones = widget.find(".wl-stone")
+    stones.nth(1).hover()
+    expect(widget.find(".wl-lit")).to_have_count(2)
+    stones.nth(1).click()
+    expect(widget.find(".wl-move:visible")).to_have_count(2)
+    widget.page.keyboard.press("Escape")
+    stones.nth(6).click()
+    widget.after(stones.nth(1).click)
+    widget.says("You took 2 from both heaps.")
+
+
+def test_a_table_is_explored(notebook):
+    output = notebook.run("euclid.explore(range(1, 3001), range(1, 3001))")
+    root, canvas = output.locator(".wl-explore"), output.locator("canvas")
+    expect(root).to_have_attribute("data-ends", "0,0,3000,3000")
+    root.get_by_role("button", name="Zoom in").click()
+    expect(root).to_have_attribute("data-ends", "750,750,2250,2250")
+    canvas.hover(position={"x": 200, "y": 200})
+    expect(root).to_contain_text("mover")
+    box, mouse = canvas.bounding_box(), notebook.page.mouse
+    mouse.down()
+    mouse.move(box["x"] + 600, box["y"] + 200, steps=3)
+    mouse.up()
+    expect(root).to_have_attribute("data-ends", re.compile(r"^0,7\d\d,1500,"))
+    canvas.click(position={"x": 300, "y": 300})
+    expect(output.locator(".wl-status")).to_have_text("Your move.")
 
 
 def test_undo_marks_and_who_starts(notebook):
@@ -188,3 +257,19 @@ def test_nothing_comes_from_elsewhere(notebook):
     Widget(notebook, "peas.play(3, 3)")
     hosts = {urlsplit(url).hostname for url in notebook.requests if url.startswith("http")}
     assert hosts == {"127.0.0.1"}
+
+
+def test_save_restart_reload_and_rerun(notebook):
+    page = notebook.page
+    output = notebook.run("peas.using(theorem=False, progress=True).wins(20, 20)")
+    expect(output).to_have_text(re.compile(r"False\s*$"))
+    widget = Widget(notebook, "%load_ext winlose\n%play nim 3 4\nprint('after')")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    widget.says("kernel is gone")
+    notebook.command("docmanager:save")
+    page.reload()
+    cells = page.locator(".jp-Notebook .jp-Cell")
+    expect(cells.last.get_by_text("run %load_ext winlose").last).to_be_visible()
+    expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)
+    notebook.wait_for_kernel()
+    win_on_the_picture(Widget(notebook, "%load_ext winlose\n%play nim 3 4"))

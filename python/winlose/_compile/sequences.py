@@ -273,7 +273,8 @@ def truth(b: Builder, value: object) -> Operand:
     if isinstance(value, Choice) and all(map(is_plain, value.options)):
         return tables.pick_integer(b, list(map(bool, value.options)), value.index)
     if isinstance(value, Fixed | ListRef | Range) or (isinstance(value, Stream) and value.kind):
-        return length(b, value)
+        size: Operand = length(b, value)
+        return size
     raise Unsupported(f"the truth of {describe(usable(value))}")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 from xml.etree import ElementTree
 
 from winlose._ask.solver import Solver
@@ -13,7 +14,7 @@ from winlose._rule.signature import Signature, call
 
 from . import heaps, squares, svg
 from .builtin import BuiltinBoard
-from .labels import compact, label, shorten
+from .labels import compact, grid_of, label, ordinal, parts_left, shorten
 from .svg import Drawing, Svg
 
 __all__ = ["Svg", "board", "sealed", "size_of"]
@@ -36,7 +37,7 @@ def _draws_with_ours(solver: Solver) -> bool:
 
 
 def board(solver: Solver, position: Position) -> Svg:
-    if solver.rule.options.board is not None and not isinstance(position, Sum):
+    if callable(solver.rule.options.board) and not isinstance(position, Sum):
         return (Svg if _draws_with_ours(solver) else _Foreign)(_own(solver, position))
     return Svg(svg.card(_drawing(solver, position), f"{solver.rule.name}: {label(position)}"))
 
@@ -51,46 +52,57 @@ def sealed(solver: Solver, position: Position) -> str:
 def _drawing(solver: Solver, position: Position) -> Drawing:
     if isinstance(position, Sum):
         return _sum(solver, position)
-    if solver.rule.options.board is not None:
+    if callable(solver.rule.options.board):
         return _embedded(_own(solver, position))
     return _coordinates(solver, position)
 
 
 def _sum(solver: Solver, position: Sum) -> Drawing:
-    parts = [_drawing(solver, part) for part in position.parts[:_MOST_PARTS]]
+    left = parts_left(position)
+    parts = [_drawing(solver, part) for part in left[:_MOST_PARTS]]
     if not parts:
         return svg.line_of_text("nothing left", svg.FAINT)
-    if hidden := len(position.parts) - len(parts):
+    if hidden := len(left) - len(parts):
         parts.append(svg.line_of_text(f"{hidden:,} more", svg.FAINT))
     plus = svg.line_of_text("+")
     return svg.beside([drawing for part in parts for drawing in (plus, part)][1:], gap=16)
 
 
-def _coordinates(solver: Solver, position: Position) -> Drawing:
+def _coordinates(solver: Solver, position: Any) -> Drawing:
     # The rule's own coordinates: with `start=`, questions take others.
     signature = solver.rule.signature
     values = signature.coordinates(position)
     names = signature.first_names(len(values))
     if (draw := getattr(position, "_repr_svg_", None)) and isinstance(picture := draw(), str):
         return _embedded(picture)
-    if (
-        signature.bare
-        and type(position) in (tuple, list)
-        and all(type(v) is int for v in values[0])
-    ):
-        values, names = values[0], tuple(f"{names[0]}[{i}]" for i in range(len(values[0])))
+    is_spread, grid = signature.rest and not signature.names, grid_of(solver)
+    if grid and is_spread and squares.rows_of(values, grid):
+        values, names, is_spread = (values,), (signature.rest or "",), False
+    if grid and not any(squares.rows_of(value, grid) for value in values):
+        raise squares.misfit(grid, label(position))
+    is_row = signature.bare and not grid and type(position) in (tuple, list)
+    if (is_row or is_spread) and all(type(heap) is int for heap in position):
+        values = tuple(position)
+        rows = [_heap(f"{ordinal(i)} heap: ", heap) for i, heap in enumerate(values[:_MOST_ROWS])]
+    else:
+        rows = [_row(*named, grid) for named in zip(names, values[:_MOST_ROWS], strict=False)]
     if not values:
         return svg.line_of_text("nothing left", svg.FAINT)
-    rows = [_row(name, value) for name, value in zip(names, values[:_MOST_ROWS], strict=False)]
     if hidden := len(values) - len(rows):
         rows.append((f"and {hidden:,} more", Drawing(0, 0, "")))
     return heaps.rows(rows)
 
 
-def _row(name: str, value: object) -> tuple[str, Drawing]:
-    if type(value) is int and 0 <= value <= heaps.MOST:
-        return heaps.named_heap(name, value, heaps.COUNTER)
-    if rows := squares.rows_of(value):
+def _heap(caption: str, size: int) -> tuple[str, Drawing]:
+    return caption + brief(size), heaps.counters(size) if 0 <= size <= heaps.MOST else Drawing(
+        0, 0, ""
+    )
+
+
+def _row(name: str, value: object, grid: squares.Grid | None) -> tuple[str, Drawing]:
+    if type(value) is int:
+        return _heap(f"{name} = ", value)
+    if rows := squares.rows_of(value, grid):
         return name, squares.draw(rows)
     return f"{name} = {shorten(compact(value))}", Drawing(0, 0, "")
 
@@ -98,7 +110,7 @@ def _row(name: str, value: object) -> tuple[str, Drawing]:
 def _own(solver: Solver, position: Position) -> str:
     """Calls the option `board`, which may take the position whole or by its coordinates."""
     draw, own = solver.rule.options.board, solver.rule.signature
-    assert draw is not None
+    assert callable(draw)
     takes = Signature(draw, "board")
     whole = (
         takes.rest is None and takes.required <= 1 and takes.fits(1) and takes.names != own.names

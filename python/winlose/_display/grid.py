@@ -39,20 +39,22 @@ def varies(value: object) -> bool:
     return isinstance(value, range | Each) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
-def check(names: Sequence[str], coords: Sequence[Any]) -> None:
+def check(names: Sequence[str], coords: Sequence[Any], verb: str) -> None:
     """Refuse what cannot be plotted, before any time goes into solving it."""
     if each := [value for value in coords if isinstance(value, Each)]:
         if not each[0]:
-            raise ValueError("nothing to plot: wl.Each(...) is empty")
+            raise ValueError(f"nothing to {verb}: wl.Each(...) is empty")
         return
     for name, value in zip(names, coords, strict=False):
         if isinstance(value, list):
-            raise TypeError(f"{name} is a list: to plot over it, write a range or numpy.array(...)")
+            raise TypeError(
+                f"{name} is a list: to {verb} over it, write a range or numpy.array(...)"
+            )
         if varies(value) and not (value if isinstance(value, range) else value.size):
-            raise ValueError(f"nothing to plot: {name} is empty ({brief(value)})")
+            raise ValueError(f"nothing to {verb}: {name} is empty ({brief(value)})")
     if not any(varies(value) for value in coords):
         raise ValueError(
-            "plot needs an axis: give one or two coordinates as ranges, such as range(1, 40); "
+            f"{verb} needs an axis: give one or two coordinates as ranges, such as range(1, 40); "
             "board and tree show a single position"
         )
     count = sum(isinstance(value, range) for value in coords)
@@ -61,7 +63,7 @@ def check(names: Sequence[str], coords: Sequence[Any]) -> None:
         count = len({i for shape in shapes for i, length in enumerate(shape) if length != 1})
     if count > 2:
         raise ValueError(
-            f"plot draws one or two axes, not {count}: give the other coordinates single values"
+            f"{verb} draws one or two axes, not {count}: give the other coordinates single values"
         )
 
 

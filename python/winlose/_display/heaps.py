@@ -7,7 +7,9 @@ from winlose._model.text import brief
 from . import svg
 from .svg import Drawing
 
-COUNTER = Drawing(19, 22, svg.element("circle", cx=9, cy=11, r=8, fill="#3d8fcb", stroke="#24608c"))
+_COUNTER = Drawing(
+    19, 22, svg.element("circle", cx=9, cy=11, r=8, fill="#3d8fcb", stroke="#24608c")
+)
 
 MOST = 60
 _LINE_WIDTH = 400
@@ -37,6 +39,16 @@ def heap(count: int, token: Drawing) -> Drawing:
         places[-1][1] + token.height,
         "".join(token.at(x, y) for x, y in places),
     )
+
+
+def counters(count: int) -> Drawing:
+    """In one unbroken row, since in some games a gap would make two heaps of it."""
+    if not count:
+        return heap(0, _COUNTER)
+    width, scale = count * _COUNTER.width, min(1, _LINE_WIDTH / (count * _COUNTER.width))
+    body = "".join(_COUNTER.at(i * _COUNTER.width, 0) for i in range(count))
+    placed = f"translate(0 {11 * (1 - scale):.1f}) scale({scale:.3f})"
+    return Drawing(width * scale, 22, svg.element("g", body, transform=placed))
 
 
 def named_heap(name: str, count: int, token: Drawing) -> tuple[str, Drawing]:

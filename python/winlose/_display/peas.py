@@ -18,14 +18,16 @@ _PEA = Drawing(
 _ROOM_FOR_TAGS = 300
 
 
-def draw(position: tuple[int, int, Set[int]]) -> str:
+def draw(
+    position: tuple[int, int, Set[int]],
+    players: tuple[str, str] = ("mine", "theirs"),
+    mover: int = 0,
+) -> str:
+    """Each of the players keeps a row, though the position begins with the mover's peas."""
     mine, theirs, used = position
-    rows = [
-        heaps.named_heap("mine", mine, _PEA),
-        heaps.named_heap("theirs", theirs, _PEA),
-        ("used", _tags(used)),
-    ]
-    return svg.card(heaps.rows(rows), f"Peas: {label(position)}")
+    held = zip(players, (theirs, mine) if mover else (mine, theirs), strict=True)
+    rows = [heaps.named_heap(name, count, _PEA) for name, count in held]
+    return svg.card(heaps.rows([*rows, ("used", _tags(used))]), f"Peas: {label(position)}")
 
 
 def _tags(used: Set[int]) -> Drawing:

@@ -2,51 +2,33 @@
 
 from __future__ import annotations
 
+import io
+from base64 import b64encode
 from collections.abc import Sequence
 from textwrap import fill
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, Normalize, SymLogNorm, to_hex, to_rgb
+from matplotlib.colors import SymLogNorm, to_hex, to_rgb
+from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
 from winlose._ask.solver import Solver
 from winlose._model.each import Each
-from winlose._model.outcome import Outcome
 from winlose._model.position import Coordinates
-from winlose._model.question import OUTCOME, WINS, Question
-from winlose._model.table import IMPOSSIBLE, UNDECIDED
+from winlose._model.question import Question
 
-from . import grid, style
+from . import colouring, grid, style
+from .colouring import IMPOSSIBLE_CELL, LOSS, NUMBER, UNDECIDED_CELL
 from .grid import Scale
 from .labels import compact, game_name, label, shorten
 from .raster import Cells, Raster, mostly_mixed
 from .style import Kind
 from .ticks import integer_ticks, logarithmic_ticks
 
-# What a cell shows. The first two make a table of wins its own table of cells.
-_LOSS, _WIN, _DRAW, _NO_WIN, _NUMBER, _IMPOSSIBLE, _UNDECIDED = range(7)
-_KINDS: dict[int, Kind | None] = {
-    _NUMBER: None,
-    _WIN: style.WIN,
-    _LOSS: style.LOSS,
-    _DRAW: style.DRAW,
-    _NO_WIN: style.NO_WIN,
-    _IMPOSSIBLE: style.IMPOSSIBLE,
-    _UNDECIDED: style.UNDECIDED,
-}
-_ZERO = style.LOSS._replace(words="0: mover loses")
-# Warm colours only, so that no number looks like a loss, a draw or a gap.
-_NUMBERS = colormaps["YlOrRd"]
-# Warm for the mover, as a win is. Zero is not white, which is an impossible cell.
-_SIGNED = colormaps["RdYlBu_r"]
-_PALEST, _DARKEST = 0.1, 0.9
-# Beside near-black losses, the scale stops before dark red.
-_DARKEST_BESIDE_LOSS = 0.63
 _SIGNS = {
     1: (style.WINNING_MOVE, style.AHEAD.words),
     0: ("#6b6b6b", style.LEVEL.words),
@@ -55,6 +37,9 @@ _SIGNS = {
 _BELOW_LABEL = 38
 #: The letters that fit under a strip, in the names of its positions.
 _LETTERS = 80
+_DPI = 144
+#: Pixels of the page to an inch of the figure.
+_SHOWN_DPI = 88
 
 
 def plot(solver: Solver, coords: Coordinates, of: Question, ax: Axes | None) -> Axes:
@@ -62,13 +47,11 @@ def plot(solver: Solver, coords: Coordinates, of: Question, ax: Axes | None) -> 
         raise TypeError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
     names = solver.positions.signature.first_names(len(coords))
     coords = solver.positions.as_axes_see(coords)
-    grid.check(names, coords)
-    values, cells = _ask(solver, coords, of)
+    grid.check(names, coords, "plot")
+    values, cells = colouring.ask(solver, coords, of)
     scales = grid.scales(names, coords, cells.shape)
     values, cells = grid.arrange(values, scales), grid.arrange(cells, scales)
-    kinds = {code: kind for code, kind in _KINDS.items() if (cells == code).any()}
-    if of.quantity and _LOSS in kinds:
-        kinds[_LOSS] = _ZERO
+    kinds = colouring.kinds_in(cells, of)
 
     if ax is None:
         ax = style.new_axes(*_figure_size(scales, of))
@@ -86,36 +69,26 @@ def plot(solver: Solver, coords: Coordinates, of: Question, ax: Axes | None) -> 
     return ax
 
 
+def as_png(solver: Solver, coords: Coordinates, of: Question) -> tuple[str, int]:
+    """The plot in base 64, and the width at which a page should show it."""
+    if len(solver.positions.cells(coords).shape) == 1:
+        size = 8.0, 3.4 if of.quantity else 1.7
+    else:
+        size = 5.8 if of.quantity else 5.0, 5.2
+    # pyplot never hears of this figure, so no backend shows it again or opens a window.
+    figure, png = Figure(figsize=size, layout="compressed"), io.BytesIO()
+    plot(solver, coords, of, figure.add_subplot())
+    figure.savefig(png, format="png", dpi=_DPI, bbox_inches="tight")
+    pixels = int.from_bytes(png.getvalue()[16:20])
+    return b64encode(png.getvalue()).decode(), pixels * _SHOWN_DPI // _DPI
+
+
 def _name_cells(ax: Axes, each: Each) -> None:
     """By their positions, if those fit."""
     names = [label(position) for position in each] if len(each) <= _LETTERS else []
     if names and len(names) * (max(map(len, names)) + 1) <= _LETTERS:
         ax.set_xticks(range(len(names)), list(map(style.literal, names)))
         ax.set_xlabel("position")
-
-
-def _ask(solver: Solver, coords: Coordinates, of: Question) -> tuple[NDArray[Any], Cells]:
-    """The answers, and what kind of cell each makes."""
-    # `wins` alone would show a draw as a loss.
-    table = solver.table(of if of.quantity else OUTCOME, coords)
-    values, gaps = table.values, table.gaps
-    if of.quantity:
-        cells = np.full(values.shape, _NUMBER, np.uint8)
-        if of.special:
-            number, outcome = of.special
-            cells[values == number] = _LOSS if outcome == Outcome.LOSS else _DRAW
-    else:
-        cells = (values == int(Outcome.WIN)).view(np.uint8)
-        cells[values == int(Outcome.DRAW)] = _DRAW
-    if gaps.any():
-        cells[gaps == IMPOSSIBLE] = _IMPOSSIBLE
-        cells[gaps == UNDECIDED] = _UNDECIDED
-        if of is WINS and (gaps == UNDECIDED).any():
-            # A bound may rule out a win and still leave open whether it is a loss or a draw.
-            cells[(gaps == UNDECIDED) & (solver.table(of, coords).gaps == 0)] = _NO_WIN
-    if of is WINS:
-        values = cells == _WIN
-    return (np.ma.masked_array(values, cells >= _IMPOSSIBLE) if gaps.any() else values), cells
 
 
 def _figure_size(scales: list[Scale], of: Question) -> tuple[float, float]:
@@ -142,7 +115,7 @@ def _table(
     ax.add_image(image)
     ax.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
     ax.grid(False)
-    if _UNDECIDED in kinds:
+    if UNDECIDED_CELL in kinds:
         kind = style.UNDECIDED
         behind = Rectangle((x[0], y[0]), x[-1] - x[0], y[-1] - y[0], lw=0, zorder=-1)
         behind.set(facecolor=kind.colour, edgecolor=style.EDGE, hatch=kind.hatch)
@@ -157,12 +130,9 @@ def _table(
     elif 0.4 <= (y[-1] - y[0]) / (x[-1] - x[0]) <= 2.5 and np.ptp(np.diff(x)) == 0:
         ax.set_aspect("equal")
 
-    if quantity and _NUMBER in kinds:
-        numbers = np.asarray(values)[cells == _NUMBER]
-        if of.is_signed:
-            _diverging_bar(ax, image, numbers, quantity)
-        else:
-            _colour_bar(ax, image, numbers, quantity, _LOSS in kinds)
+    if quantity and (colours := colouring.scale(values, cells, of)):
+        image.set(cmap=colours.cmap, norm=colours.norm)
+        _colour_bar(ax, image, quantity)
     width, height = style.size_in_points(ax)
     cell = min(width / cells.shape[0], height / cells.shape[1])
     if cell >= 5:
@@ -178,37 +148,15 @@ def _table(
     return [style.swatch(ax, kind) for kind in shown]
 
 
-def _colour_bar(
-    ax: Axes, image: Raster, numbers: NDArray[Any], quantity: str, losses: bool
-) -> None:
-    least, greatest = int(numbers.min()), int(numbers.max())
-    # On a linear scale, a few large numbers would leave all the others one colour.
-    skewed = greatest >= 10 and np.count_nonzero(numbers <= greatest // 6) > len(numbers) / 2
-    count = 256 if skewed else min(greatest - least + 1, 256)
-    shades = np.linspace(_PALEST, _DARKEST_BESIDE_LOSS if losses else _DARKEST, count)
-    image.set_cmap(ListedColormap(_NUMBERS(shades)))
-    if skewed:
-        image.set_norm(SymLogNorm(1, linscale=0.2, vmin=least, vmax=greatest))
-        quantity += " (log scale)"
-    else:
-        image.set_norm(Normalize(least - 0.5, greatest + 0.5))
+def _colour_bar(ax: Axes, image: Raster, quantity: str) -> None:
+    norm = image.norm
+    quantity += " (log scale)" * isinstance(norm, SymLogNorm)
     bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.04, 1)), label=quantity)
     bar.outline.set_visible(False)
-    if skewed:
-        logarithmic_ticks(bar.ax.yaxis, least, greatest)
+    if isinstance(norm, SymLogNorm):
+        logarithmic_ticks(bar.ax.yaxis, int(norm.vmin or 0), int(norm.vmax or 0))
     else:
         integer_ticks(bar.ax.yaxis)
-
-
-def _diverging_bar(ax: Axes, image: Raster, numbers: NDArray[Any], quantity: str) -> None:
-    """Zero is in the middle, and a gain is as strong in colour as the same loss."""
-    least, greatest = int(numbers.min()), int(numbers.max())
-    reach = max(greatest, -least, 1)
-    image.set_cmap(ListedColormap(_SIGNED(np.linspace(0.05, 0.95, min(2 * reach + 1, 255)))))
-    image.set_norm(Normalize(-reach - 0.5, reach + 0.5))
-    bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.04, 1)), label=quantity)
-    bar.outline.set_visible(False)
-    integer_ticks(bar.ax.yaxis)
 
 
 def _write_numbers(
@@ -217,14 +165,14 @@ def _write_numbers(
     """Write each answer in its cell, if `room` points are enough to read it."""
     if room < 8:
         return
-    written = np.argwhere((cells == _NUMBER) | (cells == _LOSS))
+    written = np.argwhere((cells == NUMBER) | (cells == LOSS))
     digits = max((len(str(values[i, j])) for i, j in written), default=1)
     size = min(10, 0.8 * room, room / (0.64 * digits))
     if size < 6:
         return
     lightness = np.asarray(image.to_rgba(values))[..., :3] @ (0.3, 0.59, 0.11)
     for i, j in written:
-        dark = cells[i, j] == _LOSS or lightness[i, j] < 0.45
+        dark = cells[i, j] == LOSS or lightness[i, j] < 0.45
         ax.text(
             scales[0].centres[i],
             scales[1].centres[j],
@@ -262,19 +210,19 @@ def _points(
             look |= {"color": style.WINNING_MOVE, "label": quantity}
             if len(cells) <= 200:
                 ax.vlines(x, 0, y, color=style.WIN.colour, lw=1)
-        elif code >= _IMPOSSIBLE:
+        elif code >= IMPOSSIBLE_CELL:
             # These have no value, so they go along the foot of the axes.
             y = np.full(len(x), 0.035)
-            marker = "x" if code == _IMPOSSIBLE else "$?$"
+            marker = "x" if code == IMPOSSIBLE_CELL else "$?$"
             look |= {"color": "grey", "label": kind.words, "marker": marker, "ms": 6}
-            look |= {"mew": 1 if code == _IMPOSSIBLE else 0.2}
+            look |= {"mew": 1 if code == IMPOSSIBLE_CELL else 0.2}
             look |= {"transform": ax.get_xaxis_transform()}
         else:
             look |= {"color": kind.colour, "label": kind.words, "ms": max(size, 3)}
         handles += ax.plot(x, y, rasterized=len(x) > 10_000, **look)
-    answers = np.asarray(values)[cells < _IMPOSSIBLE]
+    answers = np.asarray(values)[cells < IMPOSSIBLE_CELL]
     low, high = int(answers.min(initial=0)), int(answers.max(initial=1))
-    foot = 0.14 if (cells >= _IMPOSSIBLE).any() else 0.06
+    foot = 0.14 if (cells >= IMPOSSIBLE_CELL).any() else 0.06
     ax.set_ylim(low - foot * (high - low), high + 0.06 * (high - low))
     ax.set_ylabel(quantity)
     ax.spines[["top", "right"]].set_visible(False)

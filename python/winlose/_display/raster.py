@@ -73,37 +73,45 @@ class Raster(AxesImage):
             window.append(visible)
             starts.append(first)
         radius = max(1, round(self.axes.figure.dpi * magnification / 96))
-        pixels = self._paint((window[0], window[1]), starts, radius)[flips[0], flips[1]]
+        values, cells = self._values[tuple(window)], self._cells[tuple(window)]
+        pixels = paint(values, cells, self._kinds, self, starts, radius)[flips[0], flips[1]]
         image = np.ascontiguousarray((pixels * 255).round().astype(np.uint8).swapaxes(0, 1))
         return image, low[0] / magnification, low[1] / magnification, IdentityTransform()
 
-    def _paint(self, window: tuple[slice, slice], starts: list[Starts], radius: int) -> Floats:
-        """RGBA pixels, indexed `[x, y]`."""
-        cells = self._cells[window]
-        counts = {code: _count(cells == code, starts) for code in self._kinds}
-        colours = {code: self._colour(code, window, starts) for code in self._kinds}
-        total = sum(counts.values())
-        weights = {code: n / total + _PRESENCE * (n > 0) for code, n in counts.items()}
-        mixed = sum(weights[code][..., None] * colours[code] for code in counts)
-        pixels: Floats = mixed / np.sum(list(weights.values()), axis=0)[..., None]
-        if all(len(s) >= 2 * radius * n for s, n in zip(starts, cells.shape, strict=True)):
-            return pixels
-        # The rarest kind comes last, so that nothing covers it.
-        for code in sorted(counts, key=lambda code: -int(counts[code].sum())):
-            present = counts[code] > 0
-            nearby = _share_nearby(present, 8 * radius)
-            dots = _share_nearby(present & (nearby <= _LONE), radius) > 0
-            stress = dots | (present & (nearby <= _SPARSE))
-            if self._kinds[code] is not None:
-                pixels[stress] = colours[code]
-        return pixels
 
-    def _colour(self, code: int, window: tuple[slice, slice], starts: list[Starts]) -> Floats:
-        kind = self._kinds[code]
+def paint(
+    values: NDArray[Any],
+    cells: Cells,
+    kinds: dict[int, Kind | None],
+    scale: Any,
+    starts: list[Starts],
+    radius: int,
+) -> Floats:
+    """RGBA pixels, indexed `[x, y]`. A lone cell becomes a dot of this radius."""
+
+    def colour(kind: Kind | None) -> Floats:
         if kind is None:
-            return np.asarray(self.to_rgba(self._values[window][np.ix_(*starts)]))
+            return np.asarray(scale.to_rgba(values[np.ix_(*starts)]))
         # An image has no hatching of its own: it lets that of a patch behind it show through.
         return np.array(to_rgba(kind.colour, alpha=0 if kind.hatch else 1))
+
+    counts = {code: _count(cells == code, starts) for code in kinds}
+    colours = {code: colour(kind) for code, kind in kinds.items()}
+    total = sum(counts.values())
+    weights = {code: n / total + _PRESENCE * (n > 0) for code, n in counts.items()}
+    mixed = sum(weights[code][..., None] * colours[code] for code in counts)
+    pixels: Floats = mixed / np.sum(list(weights.values()), axis=0)[..., None]
+    if all(len(s) >= 2 * radius * n for s, n in zip(starts, cells.shape, strict=True)):
+        return pixels
+    # The rarest kind comes last, so that nothing covers it.
+    for code in sorted(counts, key=lambda code: -int(counts[code].sum())):
+        present = counts[code] > 0
+        nearby = _share_nearby(present, 8 * radius)
+        dots = _share_nearby(present & (nearby <= _LONE), radius) > 0
+        stress = dots | (present & (nearby <= _SPARSE))
+        if kinds[code] is not None:
+            pixels[stress] = colours[code]
+    return pixels
 
 
 def mostly_mixed(cells: Cells, pixels: int) -> bool:

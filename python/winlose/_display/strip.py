@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from html import escape
+from typing import Any
 
 from winlose._ask.solver import Solver
 from winlose._model.line import Line, movers
 from winlose._model.markup import FAINT, block, tag
-from winlose._model.position import Position
+from winlose._model.sum import is_sum
 from winlose._model.text import brief, count
 
+from . import peas
 from .board import sealed, size_of
+from .builtin import BuiltinBoard
 from .labels import label, move_label
 from .svg import data_url
 
@@ -27,7 +30,11 @@ def strip(solver: Solver, line: Line, players: tuple[str, str]) -> str:
     # It is a list, which its owner may have changed.
     is_whole = len(who) == length
     shown = range(length) if length <= _MOST else [*range(_HEAD), *range(length - _TAIL, length)]
-    pictures = [_picture(solver, line[ply]) for ply in shown]
+    is_seated = is_whole and solver.rule.options.board == BuiltinBoard("peas")
+    is_seated &= not any(map(is_sum, line))
+    pictures = [
+        _picture(solver, line[ply], (players, who[ply]) if is_seated else None) for ply in shown
+    ]
     # One scale for all, so that what shrinks in the game is seen to shrink.
     scale = min(
         [_SCALE, *(min(_BOX[0] / p[1], _BOX[1] / p[2]) for p in pictures if p and p[1] and p[2])]
@@ -38,7 +45,7 @@ def strip(solver: Solver, line: Line, players: tuple[str, str]) -> str:
         if ply and is_whole:
             said = move_label(line.moves[ply - 1])
             caption += f" {players[who[ply - 1]]}{': ' * bool(said)}{said}"
-        steps.append(_step(caption, label(line[ply]), picture, scale))
+        steps.append(_step(caption, label(line[ply]), picture, scale, is_named=not is_seated))
     if hidden := length - len(steps):
         steps.insert(_HEAD, tag("div", f"… {count(hidden, 'more move')} …", FAINT))
     cells = (tag("div", _ARROW * (i > 0) + s, f"{_ROW};margin:4px 0") for i, s in enumerate(steps))
@@ -49,16 +56,20 @@ def strip(solver: Solver, line: Line, players: tuple[str, str]) -> str:
     return block(body, f"{_ROW};flex-wrap:wrap")
 
 
-def _picture(solver: Solver, position: Position) -> tuple[str, float, float] | None:
+def _picture(
+    solver: Solver, position: Any, seats: tuple[tuple[str, str], int] | None
+) -> tuple[str, float, float] | None:
     try:
-        text = sealed(solver, position)
+        text = peas.draw(position, *seats) if seats else sealed(solver, position)
         return text, *size_of(text)
     except Exception:
         # The captions still tell the line, and `game.board` reports the fault.
         return None
 
 
-def _step(caption: str, name: str, picture: tuple[str, float, float] | None, scale: float) -> str:
+def _step(
+    caption: str, name: str, picture: tuple[str, float, float] | None, scale: float, is_named: bool
+) -> str:
     body = tag("div", escape(caption), f"font-size:85%;{FAINT}")
     if picture:
         text, width, _ = picture
@@ -68,5 +79,6 @@ def _step(caption: str, name: str, picture: tuple[str, float, float] | None, sca
             f'alt="{escape(name)}" width="{round(width * scale)}" '
             'style="display:block;margin:2px auto;max-width:100%">'
         )
-    body += tag("div", escape(name), f"max-width:{_BOX[0]}px;overflow-wrap:anywhere")
+    if is_named:
+        body += tag("div", escape(name), f"max-width:{_BOX[0]}px;overflow-wrap:anywhere")
     return tag("div", body, "text-align:center")

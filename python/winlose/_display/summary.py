@@ -19,15 +19,20 @@ from winlose._model.text import brief
 _MOST_LINES = 30
 
 
-def summary(solver: Solver) -> dict[str, str]:
-    """As a MIME bundle."""
+def rules_of(solver: Solver) -> tuple[list[str], str]:
+    """The paragraphs of the docstring, or else the source."""
     rule: object = solver.rule.function
     doc = solver.rule.doc
     if isinstance(rule, functools.partial):
         rule = rule.func
         doc = inspect.getdoc(rule)
     paragraphs = _paragraphs(doc or "")
-    source = "" if paragraphs else _source(rule)
+    return paragraphs, "" if paragraphs else _source(rule)
+
+
+def summary(solver: Solver) -> dict[str, str]:
+    """As a MIME bundle."""
+    paragraphs, source = rules_of(solver)
     facts = {
         "Coordinates": [str(solver.positions.signature)[1:-1]],
         "Options": _options(solver),
@@ -88,5 +93,5 @@ def _questions(solver: Solver) -> list[str]:
     axes = len(names) + 2 * (signature.rest is not None)
     if axes <= 2 and not (solver.positions.takes_tuple or solver.positions.has_key):
         ranges = ", ".join(["range(1, 40)"] * axes)
-        questions += [f".plot({ranges}{of})", f".guess({ranges}{of})"]
+        questions += [f".plot({ranges}{of})", f".explore({ranges}{of})", f".guess({ranges}{of})"]
     return [*questions, ".explain()"]

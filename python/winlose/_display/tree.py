@@ -21,7 +21,6 @@ from winlose._ask.solver import Solver
 from winlose._model.outcome import Outcome
 from winlose._model.place import warn
 from winlose._model.position import Position
-from winlose._model.sum import Sum
 from winlose._model.text import brief
 
 from . import style
@@ -77,7 +76,7 @@ def tree(
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
     nodes = unfold(solver, position, depth, winning_only)
-    boards = {node: _board_label(solver, node.position) for node in nodes}
+    boards = {node: board_label(solver, node.position) for node in nodes}
     font = FontProperties(family=["monospace"] if any(boards.values()) else None, size=_FONT)
     labels = {node: _marked(boards[node] or label(node.position), node) for node in nodes}
     sizes = {node: _node_size(node, words, font) for node, words in labels.items()}
@@ -106,12 +105,6 @@ def tree(
         title += f": how the {winner} player wins"
     ax.set_title(style.literal(title))
     return ax
-
-
-def _board_label(solver: Solver, position: Position) -> str | None:
-    if isinstance(position, Sum):
-        return None
-    return board_label(solver.rule.signature.coordinates(position))
 
 
 def _marked(words: str, node: Node) -> str:

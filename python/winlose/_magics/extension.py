@@ -13,6 +13,7 @@ from winlose._model.errors import LimitError, Undecided
 from .arguments import read_question
 from .definition import define
 from .names import game_names
+from .output import after_the_cell
 from .preview import preview
 from .solve import solve
 from .words import is_silenced
@@ -93,7 +94,13 @@ class _Magics:
             game, coords, keywords = read_question("%play", line, self._shell.user_ns)
             if keywords:
                 raise UsageError(f"%play takes values alone, not {min(keywords)}=")
-            return game.play(*coords)
+            widget = game.play(*coords)
+        # It is shown now, since only a cell's last line shows by itself.
+        widget._to_run = "%load_ext winlose, any cell that defines the game,"
+        widget._ipython_display_()
+        widget._is_shown = True
+        after_the_cell(self._shell, lambda: setattr(widget, "_is_shown", False))
+        return widget
 
 
 def _complete(shell: Any, event: Any) -> list[str]:

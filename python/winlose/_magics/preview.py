@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from winlose._model.deadline import Deadline
 from winlose._model.errors import LimitError
 from winlose._model.question import OUTCOME, SCORE, WINS
 
-from .output import picture, say, show
+from .output import picture, say, show, warn
 
 _SECONDS = 1.0
 _MEMORY = 256 * 10**6
@@ -28,7 +29,13 @@ def preview(shell: Any, game: Game) -> None:
     try:
         coords = _small_table(trial)
     except Exception as error:
-        print(f"{game.name} is defined, but has no picture. {_excuse(game, error)}")
+        if _wants_other_positions(game, error):
+            say(
+                f"{game.name} is defined. It has no picture, as it does not take small numbers "
+                f"({error}). It needs a position, so give one: %solve {game.name} ..."
+            )
+        else:
+            warn(f"{game.name} is defined, but has no picture.", _excuse(game, error))
         return
     is_scoring = solver_of(game).rule.options.scoring
     with contextlib.redirect_stdout(io.StringIO()):
@@ -83,15 +90,25 @@ def _largest_table(game: Game, low: int) -> tuple[object, ...]:
     return solved
 
 
+def _wants_other_positions(game: Game, error: Exception) -> bool:
+    """Whether the rule may be sound, and has only used a number as a string, a tuple or a board."""
+    options, hints = solver_of(game).rule.options, getattr(error, "__notes__", [""])[1:]
+    if not isinstance(error, TypeError | AttributeError):
+        return False
+    is_number = re.search(
+        r"^'int' object|of type 'int'|: '(int|\w*set)' and '(int|\w*set)'", str(error)
+    )
+    return bool(options.key and not options.start) or bool(
+        is_number and not hints and "callable" not in str(error)
+    )
+
+
 def _excuse(game: Game, error: Exception) -> str:
     if isinstance(error, TimeoutError | LimitError):
         return (
             "Small positions were not solved in a moment. If play should end, check the rule's "
             "conditions; if not, add bound=lambda ...: ... after the coordinates."
         )
-    options = solver_of(game).rule.options
-    if options.key and not options.start and isinstance(error, TypeError | AttributeError):
-        return f"Its positions are not small numbers, so give one: %solve {game.name} ..."
     fault = f"{type(error).__name__}: {error}"
     cell = solver_of(game).rule.function.__code__.co_filename
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == cell]
@@ -105,6 +122,4 @@ def _excuse(game: Game, error: Exception) -> str:
         f"    {frames[-1].line}",
         *hints,
     ]
-    if isinstance(error, TypeError | AttributeError) and "int" in str(error) and not hints:
-        lines.append(f"If its coordinates are not numbers, give a position: %solve {game.name} ...")
     return "\n".join(lines)

@@ -5,7 +5,7 @@ from typing import Any
 
 from winlose._ask.solver import solver_of
 from winlose._display import line_in
-from winlose._display.labels import move_name
+from winlose._display.labels import compact, move_name
 from winlose._game import Game
 from winlose._model import markup
 from winlose._model.cells import is_axis
@@ -70,7 +70,7 @@ def _position(game: Game, coords: tuple[object, ...]) -> None:
         line, heading = game.line(*coords), "A well-played game:"
         if is_scoring:
             totals = "\nThe first player collects {} and the second {}."
-    text = f"At {brief(position)} {_margin(value) if is_scoring else _RESULTS[value]}{how}."
+    text = f"At {compact(position)} {_margin(value) if is_scoring else _RESULTS[value]}{how}."
     html = markup.words(text, "font-weight:bold")
     if len(line) > 1:
         text += f"\n{heading} {line_of_play(line)}{totals.format(*map(brief, line.totals))}"
@@ -89,4 +89,5 @@ def _margin(score: int) -> str:
 def _by(move: Move, is_good: bool) -> str:
     name = f" ({move_name(move)})" if move.name is not None else ""
     how = "by" if is_good else "at best, by"
-    return f"{',' * is_good} {how} moving to {brief(move.position)}{name}{' and moving again' * move.again}"
+    again = " and moving again" * move.again
+    return f"{',' * is_good} {how} moving to {compact(move.position)}{name}{again}"

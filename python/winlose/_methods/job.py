@@ -4,7 +4,6 @@ import functools
 import math
 import os
 import time
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -134,25 +133,13 @@ class Job:
             return
         self._next_report = now + 0.1
         if self._bar is None:
-            # Nobody watches a worker's terminal, and tqdm's notebook bars ignore its own switch.
+            # Nobody watches a worker's terminal.
             is_unwatched = self._options.progress is None and task_memory() is not None
             if is_unwatched or os.environ.get("TQDM_DISABLE"):
                 self._next_report = math.inf
                 return
-            self._bar = self._open_bar()
-            if not self._bar.disable:
-                self._bar.start_t -= now - self._started
+            from .progress import Progress
+
+            self._bar = Progress(self._label, self.cells, now - self._started)
         cells = min(max(self.cells_done + cells, int(swept * self.cells)), self.cells)
-        self._bar.n = cells if self.cells > 1 else self._moves + moves
-        self._bar.refresh()
-
-    def _open_bar(self) -> Any:
-        with warnings.catch_warnings():
-            # Without ipywidgets tqdm warns, then draws a text bar that serves as well.
-            warnings.simplefilter("ignore")
-            from tqdm.auto import tqdm
-
-        # Its monitor thread would outlive the bar, and make a later fork unsafe.
-        bar: Any = type("Bar", (tqdm,), {"monitor_interval": 0})
-        total, unit = (self.cells, " positions") if self.cells > 1 else (None, " moves")
-        return bar(desc=self._label, total=total, unit=unit, unit_scale=True, leave=False)
+        self._bar.show(cells if self.cells > 1 else self._moves + moves)

@@ -21,7 +21,7 @@ class OptionArgs(TypedDict, total=False):
     valid: Function | None
     start: Function | None
     bound: Function | None
-    board: Function | None
+    board: Function | tuple[int, int] | None
     key: Function | None
     theorem: bool
     compile: bool | None
@@ -37,7 +37,7 @@ class Options:
     valid: Function | None = None
     start: Function | None = None
     bound: Function | None = None
-    board: Function | None = None
+    board: Function | tuple[int, int] | None = None
     key: Function | None = None
     theorem: bool = True
     compile: bool | None = None
@@ -89,6 +89,8 @@ def _checked(name: str, value: object) -> Any:
         if not 1 <= int(value) <= 1024:
             raise ValueError(f"threads must be from 1 to 1024, not {brief(value)}")
         return int(value)
+    if name == "board" and not is_function(value):
+        return _grid(value)
     if name in ("valid", "start", "bound", "board", "key"):
         if not is_function(value):
             example = "lambda n: n <= 1000" if name == "bound" else "lambda n: ..."
@@ -97,6 +99,17 @@ def _checked(name: str, value: object) -> Any:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, not {brief(value)}")
     return bool(value)
+
+
+def _grid(value: object) -> tuple[int, int]:
+    match value:
+        case [numbers.Integral() as rows, numbers.Integral() as columns]:
+            if min(int(rows), int(columns)) < 1:
+                raise ValueError(f"board needs at least one row and one column, not {brief(value)}")
+            return int(rows), int(columns)
+    raise TypeError(
+        f"board must be a function that returns SVG, or (rows, columns), not {brief(value)}"
+    )
 
 
 _AMOUNT = re.compile(r"(\d+\.?\d*(?:e\+?\d{1,2})?|\.\d+)(?:([kmgt])(i?))?(?:b|bytes?)?")

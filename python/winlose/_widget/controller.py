@@ -5,6 +5,7 @@ The page names a move by its place on offer, and positions reach it as text, nev
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from winlose._ask.solver import Solver
@@ -16,11 +17,13 @@ from winlose._model.position import Position
 from winlose._model.sum import Sum
 from winlose._model.text import brief
 
+from . import ending
 from .chocolate import Chocolate
 from .euclid import Euclid
 from .match import SECONDS_TO_READ, Match, index_of
 from .opponent import Advice, explain, mark_of
 from .peas import Peas
+from .picture import Picture
 from .scene import Scene
 from .typed import Refused
 
@@ -37,13 +40,14 @@ _HINTS = {
 
 
 class Controller:
-    def __init__(self, solver: Solver, start: Position) -> None:
+    def __init__(self, solver: Solver, start: Position, stamp: int = 0) -> None:
         self.match = Match(solver, start)
+        self._rules = ending.rules(solver)
         self._scene = _scene_for(solver, start)(self.match)
         self._marking = False
         self._hint: Advice | None = None
         #: Counts the views, so that a late or repeated click cannot land on another position.
-        self._stamp = 0
+        self._stamp = stamp
         self._turn_over()
         self._render()
 
@@ -117,7 +121,10 @@ class Controller:
         choosing = match.is_on and match.users_turn
         self._offered = moves.read[self._first : self._first + PAGE] if choosing else []
         last = self._first + len(self._offered)
-        notes = [self._refusal, self._doubt]
+        notes, listed = [self._refusal, self._doubt], set(map(id, self._offered))
+        with contextlib.suppress(ValueError):
+            others = self._scene.clickable() if choosing else []
+            self._offered += [move for move in others if id(move) not in listed]
         hint = self._show_hint(notes)
         offers: list[dict[str, Any]] = [
             {"name": self._scene.button(move), "mark": None} for move in self._offered
@@ -149,7 +156,11 @@ class Controller:
             "story": self._story(),
             "notes": [note for note in notes if note],
             "board": board,
+            "rules": self._rules["text"],
+            "source": self._rules["source"],
+            "ways": self._scene.ways,
             "moves": offers,
+            "listed": len(listed),
             "hint": hint,
             "pages": {
                 "text": f"{self._first + 1:,}–{last:,} of {total}",
@@ -211,28 +222,9 @@ class Controller:
         if value is None:
             return "drawn", "Play stops here, undecided: the position is beyond the bound.", totals
         if not self._is_scoring:
-            return *self._result(value), totals
+            return *ending.by_outcome(match, value), totals
         user, solver = (user + value, solver) if match.users_turn else (user, solver + value)
-        by = brief(abs(user - solver))
-        if user == solver:
-            return "drawn", "The game is drawn.", (user, solver)
-        state, words = (
-            ("won", f"You win by {by}!") if user > solver else ("lost", f"The solver wins by {by}.")
-        )
-        return state, words, (user, solver)
-
-    def _result(self, outcome: int) -> tuple[str, str]:
-        match = self.match
-        if outcome == 0:
-            return "drawn", "The game is drawn."
-        why = ""
-        if outcome == -1:
-            why = f" {'You have' if match.users_turn else 'The solver has'} no move left."
-        elif match.solver.rule.options.misere and not any(m.again for m in match.line.moves[-1:]):
-            why = " In misère play, whoever moves last loses."
-        if (outcome == 1) == match.users_turn:
-            return "won", "You win!" + why
-        return "lost", "The solver wins." + why
+        return *ending.by_score(user, solver), (user, solver)
 
 
 def _score(user: int, solver: int) -> str:
@@ -242,4 +234,6 @@ def _score(user: int, solver: int) -> str:
 def _scene_for(solver: Solver, start: Position) -> type[Scene[Any]]:
     rule = solver.rule
     has_own_board = rule.declared.core and rule.options.board == BuiltinBoard(rule.name)
-    return _SCENES.get(rule.name, Scene) if has_own_board and not isinstance(start, Sum) else Scene
+    return (
+        _SCENES.get(rule.name, Picture) if has_own_board and not isinstance(start, Sum) else Picture
+    )

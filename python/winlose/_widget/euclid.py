@@ -8,7 +8,7 @@ from winlose._display.svg import Drawing
 from winlose._model.text import brief
 
 from . import piles, typed
-from .scene import Scene, stage
+from .scene import Scene
 from .typed import Refused
 
 _Piles = tuple[int, int]
@@ -32,7 +32,7 @@ class Euclid(Scene[tuple[int, int]]):
             (f"{name} = {brief(position[pile])}", self._pile(pile, offered))
             for pile, name in enumerate("mn")
         ]
-        return stage(piles.rows(rows), f"Piles of matches: {label(position)}")
+        return piles.rows(rows, f"Piles of matches: {label(position)}")
 
     def _pile(self, pile: int, offered: Sequence[_Piles]) -> list[Drawing]:
         position = self.match.position

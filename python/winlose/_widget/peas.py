@@ -9,7 +9,7 @@ from winlose._display.svg import Drawing
 from winlose._model.text import brief, count
 
 from . import piles, typed
-from .scene import Scene, stage
+from .scene import Scene
 from .typed import Refused
 
 _Holdings = tuple[int, int, frozenset[int]]
@@ -42,7 +42,7 @@ class Peas(Scene[tuple[int, int, frozenset[int]]]):
             (f"You have {count(user[0], 'pea')}", user[1]),
             ("Numbers used", tags or [piles.words("none yet")]),
         ]
-        return stage(piles.rows(rows), f"Peas: {label(match.position)}")
+        return piles.rows(rows, f"Peas: {label(match.position)}")
 
     def name(self, position: _Holdings, move: _Holdings) -> str:
         return f"give {brief(_gift(position, move))}"

@@ -1,13 +1,13 @@
 """Piles whose things can be clicked: a click takes that one and all after it."""
 
 from collections.abc import Mapping, Sequence
+from html import escape
 
 from winlose._display import svg
 from winlose._display.svg import Drawing
 
-from .scene import classed
+from .scene import classed, html
 
-WIDTH = 560
 _GAP = 12
 
 
@@ -56,21 +56,20 @@ def box(text: str) -> Drawing:
     return Drawing(width, 32, frame + _text(text, width / 2, 16, "middle"))
 
 
-def rows(piles: Sequence[tuple[str, Sequence[Drawing]]]) -> Drawing:
-    """Each pile under its caption, wrapped like text."""
-    y, body, widest = 0.0, "", float(WIDTH)
+def rows(piles: Sequence[tuple[str, Sequence[Drawing]]], description: str) -> str:
+    """Each pile under its caption. The page wraps it like text."""
+    body = ""
     for caption, things in piles:
-        body += classed("g", "wl-caption", _text(caption, 0, y + 10))
-        height = max((thing.height for thing in things), default=0)
-        x, y = 0.0, y + 30
-        for thing in things:
-            if x and x + thing.width > WIDTH:
-                x, y = 0, y + height
-            body += thing.at(x, y)
-            x += thing.width
-            widest = max(widest, x, svg.text_width(caption))
-        y += height + 8
-    return Drawing(widest, y - 8, body)
+        drawn = (
+            svg.element("svg", x.body, width=x.width, height=x.height, viewBox=_box(x))
+            for x in things
+        )
+        body += html("div", "wl-caption", escape(caption)) + html("div", "wl-row", "".join(drawn))
+    return html("div", "wl-picture", body, role="img", aria_label=description)
+
+
+def _box(drawing: Drawing) -> str:
+    return f"0 0 {drawing.width:.1f} {drawing.height:.1f}"
 
 
 def _text(text: str, x: float, y: float, anchor: str = "start") -> str:

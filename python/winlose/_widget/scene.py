@@ -1,10 +1,10 @@
-"""How a game is drawn, worded and typed. This scene serves any game, from its list of moves."""
+"""How a game is drawn, worded and typed: what all scenes share."""
 
 from collections.abc import Sequence
-from typing import Generic
+from html import escape
+from typing import Any, Generic
 
 from winlose._display import svg
-from winlose._display.board import sealed
 from winlose._display.labels import board_label, effects, label, move_label, move_name
 from winlose._model.move import Move
 from winlose._model.position import Position
@@ -14,21 +14,29 @@ from . import typed
 from .match import Match, P
 from .typed import Refused
 
+#: Moves whose words are compared with what was typed.
+_NAMED = 2000
+
 
 class Scene(Generic[P]):
     """In a board, `data-move="i"` marks what is clicked for the i-th move on offer, and
     `data-lit="i j"` what lights up while one of the moves i to j is previewed."""
 
-    prompt = "Choose the next position."
-    placeholder = "or type a position"
+    prompt: str
+    placeholder: str
 
     def __init__(self, match: Match[P]) -> None:
         self.match = match
+        #: For clicks.js, the ways to click for the moves of the last board.
+        self.ways: list[dict[str, Any]] = []
 
     def board(self, offered: Sequence[P]) -> str:
-        """Markup for the page. A user's picture goes in as an image, which cannot run script."""
-        picture = sealed(self.match.solver, self.match.position)
-        return svg.element("img", src=svg.data_url(picture), alt=label(self.match.position))
+        """Markup for the page."""
+        raise NotImplementedError
+
+    def clickable(self) -> list[Move]:
+        """The moves that the board offers, whichever page of them is listed."""
+        return []
 
     def button(self, move: Move) -> str:
         """By the rule's name for the move, or else by the scene's."""
@@ -48,12 +56,12 @@ class Scene(Generic[P]):
     def typed_move(self, text: str) -> Move:
         """The legal move that was typed, by its name or otherwise, or `Refused`."""
         moves = self.match.moves
+        names = [
+            (self.name(self.match.position, m.position) if m.name is None else move_name(m, 999), m)
+            for m in moves.read[: _NAMED if moves.read[0].name is None else None]
+        ]
         for spelt in (str, str.casefold):
-            named = (
-                m
-                for m in moves.read
-                if m.name is not None and spelt(move_name(m, 999)) == spelt(" ".join(text.split()))
-            )
+            named = (m for name, m in names if spelt(name) == spelt(" ".join(text.split())))
             if move := next(named, None):
                 return move
         read = self.read(text)
@@ -61,9 +69,7 @@ class Scene(Generic[P]):
 
     def name(self, position: P, move: P) -> str:
         """For a move that has none of its own."""
-        if isinstance(move, Sum):
-            return label(move)
-        return board_label(self.match.solver.rule.signature.coordinates(move)) or label(move)
+        return board_label(self.match.solver, move) or label(move)
 
     def deed(self, position: P, move: P) -> str:
         """For a move that has no name."""
@@ -110,6 +116,13 @@ def stage(drawing: svg.Drawing, description: str) -> str:
         role="img",
         aria_label=description,
     )
+
+
+def html(tag: str, names: str, body: str = "", **attributes: str | int) -> str:
+    """`body` is markup. Unlike SVG, HTML needs the closing tag of an empty element."""
+    pairs = {"class": names, **attributes}.items()
+    written = "".join(f' {name.replace("_", "-")}="{escape(str(x))}"' for name, x in pairs)
+    return f"<{tag}{written}>{body}</{tag}>"
 
 
 def classed(tag: str, names: str, body: str = "", **attributes: str | float) -> str:

@@ -2,9 +2,6 @@
 
 from html import escape
 
-from winlose._display.board import size_of
-from winlose._display.svg import data_url
-
 # In JupyterLab, a widget without its kernel is an output of bare text: "model not found".
 _DEAD = ".jp-OutputArea-child:not(:has(.jp-OutputArea-output > *))"
 _SWAP = (
@@ -13,13 +10,11 @@ _SWAP = (
 )
 
 
-def still(picture: str, caption: str) -> str:
+def still(address: str, width: float, caption: str, advice: str) -> str:
     """As HTML, since Jupyter hides SVG in a notebook that is not trusted, but keeps images."""
-    width, _ = size_of(picture)
     return (
-        f'<img src="{data_url(picture)}" '
-        f'alt="{escape(caption)}" width="{round(width)}" style="max-width:100%">'
-        "<div>Run the cell to play.</div>"
+        f'<img src="{address}" alt="{escape(caption)}" width="{round(width)}" '
+        f'style="max-width:100%"><div>This is a still picture. {escape(advice)}</div>'
     )
 
 

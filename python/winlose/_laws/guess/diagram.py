@@ -38,7 +38,8 @@ def _point(z: complex) -> str:
 
 
 def _text(z: complex, text: str) -> str:
-    return f'<text x="{z.real:.1f}" y="{z.imag:.1f}" dy="0.35em" stroke="none" fill="currentColor">{escape(text)}</text>'
+    place = f'x="{z.real:.1f}" y="{z.imag:.1f}" dy="0.35em"'
+    return f'<text {place} stroke="none" fill="currentColor">{escape(text)}</text>'
 
 
 def _arrow(start: complex, end: complex, label: str) -> str:
@@ -86,16 +87,18 @@ def diagram(law: Recognised) -> str:
         parts.append(_text(z, says))
     wide, high = ring + 170, (ring if len(states) > 2 else 0) + 75
     names = ", ".join(arg.name for arg in law.args if isinstance(arg, Coordinate))
+    has_hidden = len(states) < len(law.rows)
     ending = (
-        "L is a loss and W a win. Without an arrow, the mover wins."
+        "L is a loss and W a win." + " Without an arrow, the mover wins." * has_hidden
         if is_test
         else "The last state gives the value."
     )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{-wide} {-high} {2 * wide} {2 * high}" '
-        f'width="{2 * wide}" style="max-width:100%;height:auto" font-size="12" text-anchor="middle" '
+        f'width="{2 * wide}" style="max-width:100%;height:auto" font-size="12" '
+        'text-anchor="middle" '
         f'font-family="sans-serif" stroke="currentColor" fill="none">{_HEAD}{"".join(parts)}</svg>'
     ) + words(
-        f"Start at the bold state, and read a digit of each of {names}, the highest first. {ending}",
+        f"Start at the bold state, and read the digits of {names}, the highest first. " + ending,
         FAINT,
     )

@@ -83,9 +83,9 @@ def _search(
 ) -> tuple[Any, list[int]] | None:
     values = (points.values == answers[1]).astype(np.int64) if answers else points.values
     flat = np.ascontiguousarray(points.coordinates).reshape(-1)
-    memory, threads, _, *rest = job.for_core([])
+    memory, threads, _, forced, steps, on_deep_line = job.for_core([])
     # The formulas that it tries are no moves, so it shows no progress.
-    quiet = (memory, threads, lambda *_: check_deadline(), *rest)
+    quiet = memory, threads, lambda *_: check_deadline(), forced, steps, on_deep_line
     return _core.find_law(flat, values, bool(answers), cells, rounds, seconds, quiet)
 
 

@@ -287,7 +287,8 @@ def _automaton(node: Recognised, style: Style, negated: bool) -> str:
         f"(lambda x, s=0, U=[1, {numeration.second}]: (U := U[:2], "
         f"[U.append({numeration.a} * U[-1] + {numeration.b} * U[-2]) "
         f"for _ in f'{{{' | '.join(f'x[{i}]' for i in range(len(node.args)))}:b}}' * 2], "
-        f"[(s := {node.rows}[s][{letter}], x := ({''.join(f'x[{i}] % u, ' for i in range(len(node.args)))})) "
+        f"[(s := {node.rows}[s][{letter}], "
+        f"x := ({''.join(f'x[{i}] % u, ' for i in range(len(node.args)))})) "
         f"for u in U[::-1]], {outputs}[s])[-1])(({names},))"
     )
 

@@ -1,4 +1,4 @@
-"""Laws of a whole list, string or set: the numbers that are read off one, and longer ones to try."""
+"""Laws of a whole list, string or set: the numbers read off one, and longer ones to try."""
 
 import contextlib
 import itertools
@@ -167,7 +167,7 @@ class Lists:
                     yield self._points(rows)
 
     def _lengthened(self, place: int, more: int, pick: random.Random) -> list[Any]:
-        values = [row[place] for row in self._rows]
+        values: list[Any] = [row[place] for row in self._rows]
         kind, largest = type(values[0]), values[-_LONGER:]
         if place in self.fixed or kind not in (tuple, list, str):
             return [largest[i % len(largest)] for i in range(_LONGER)]

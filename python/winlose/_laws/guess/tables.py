@@ -74,7 +74,7 @@ def _longer(axis: range, times: float, at_least: int) -> range:
 def beyond(
     solver: Solver, question: Question, cells: Cells, kept: Sequence[int], deadline: Deadline
 ) -> tuple[Cells, Table] | None:
-    """A larger table, as far as there is one and time to solve it. The axes `kept` stay as they are."""
+    """A larger table, if there is one and time to solve it. The axes `kept` stay as they are."""
     axes = {
         i: axis for i, axis in enumerate(cells.values) if isinstance(axis, range) and i not in kept
     }

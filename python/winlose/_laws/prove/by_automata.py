@@ -162,5 +162,5 @@ class AutomataProof:
         raise Differs(at, law.values([row], self._laws.run)[0])
 
     def on_axes(self, law: Law, axes: tuple[Coordinate, ...]) -> Recognised:
-        """What the law says of the statement's positions, as an automaton over these coordinates."""
+        """What the law says of the statement's positions, over these coordinates."""
         return law.on_axes(self._induction.terms(law.numeration), self._row, self._possible(), axes)

@@ -87,7 +87,7 @@ class Reading:
             is_infinity = all(type(label) is float for kind in kinds for label in kind.labels)
             may_narrow = is_infinity or isinstance(unknown, _UnreadClaim)
             if kinds.tagged and is_closed and may_narrow and statement.is_whole:
-                # For arithmetic on a coordinate that is None or infinite only before the first move.
+                # For arithmetic on what is None or infinite only before the first move.
                 self.left_out = kinds
                 self.kinds = self.own_kinds = _Integers(Kind() for _ in kinds)
                 return self.kinds.settled(self._translated)
