@@ -348,3 +348,19 @@ def test_is_prime_in_a_rule():
     assert [wl.is_prime(n) for n in (-7, 1, 2**61 - 1, 2**89 - 1, 2**89 + 1)] == [0, 0, 1, 1, 0]
     with pytest.raises(TypeError, match="one integer"):
         wl.is_prime(2.0)
+
+
+def test_a_law_of_lists_holds_for_larger_items():
+    def stairs(row):
+        for i, coins in enumerate(row):
+            for k in range(1, coins + 1):
+                yield tuple(x + k * ((j == i - 1) - (j == i)) for j, x in enumerate(row))
+
+    law = wl.game(stairs).guess(wl.Each(itertools.product(range(4), repeat=3)), **PATIENT)
+    assert law((4, 0, 0)) and law((64, 5, 0)) and not law((9, 1, 9))
+
+
+def test_the_parity_of_a_product_is_proved():
+    game = wl.game(lambda a, b: [(k, n - k) for n in (a, b) for k in range(1, n)])
+    law = game.guess(range(1, 30), range(1, 30), **PATIENT)
+    assert "automaton" not in str(law) and game.prove(law) and not law(7, 9)

@@ -91,6 +91,15 @@ GAMES = [
     (wl.game(claim), (frozenset(), frozenset()), "c2", (frozenset(), frozenset({(1, 2)}))),
     (wl.game(unlike), ("001101001",), "remove 01 at square 2", "0101001"),
     (wl.game(divisors), (frozenset({1, 2, 3, 4}),), "take 1, 2 and 4", frozenset({3})),
+    (
+        wl.game(lambda r: [r[1:], r[:-1]] * bool(r)),
+        ((30, -9, 2),),
+        "remove 30 at square 1",
+        (-9, 2),
+    ),
+    (wl.game(lambda s: [s + "ab"] * (len(s) < 5)), ("",), "add ab at the end", "ab"),
+    (wl.game(lambda n, who: [(n - 1, 3 - who)] * bool(n)), (4, 1), "take 1", (3, 2)),
+    (wl.game(lambda x, y: [(x + 1, y)] * (x < y)), (0, 3), "add 1 to x", (1, 3)),
     (wl.game(flat, board=(2, 3)), (0,) * 6, "b2", (0, 0, 0, 0, 1, 0)),
     (
         wythoff,
@@ -130,7 +139,8 @@ def test_the_end_gives_its_true_reason():
     page = Page(game, "XX.OO....")
     assert page.rules == "Three in a row wins."
     assert page.choose("c1").status == "You win! By the rules, your last move has won the game."
-    assert page.send("undo").choose("c3").status.endswith("its last move has won the game.")
+    page = Page(game, "XX.OO....").send("restart", userStarts=False)
+    assert page.status == "The solver wins. By the rules, its last move has won the game."
     page = Page(game.using(misere=True), "XX.OO....").choose("c1")
     assert "your last move has lost the game, as this is misère" in page.status
     assert Page(nim, 2).choose("take 2").status == "You win! The solver has no move left."
@@ -202,7 +212,7 @@ def test_a_cell_shows_its_moves(game):
     point = table.point(24, 6)
     assert point["words"] == "m = 25, n = 7: mover wins. Of 3 moves, 1 wins."
     assert (point["good"], sorted(point["others"])) == ([(10, 6)], [(3, 6), (17, 6)])
-    assert "Not shown in this table: 1" in table.point(6, 0)["words"]
+    assert "does not show 1 of them" in table.point(6, 0)["words"]
     assert table.ask("point", cell=[39, 0])[0] == "done"
     table.ask("start", cell=[24, 6])
     table.ask("move", index=1, stamp=table.widget._view["stamp"])

@@ -72,6 +72,11 @@ def _counts(node: Node) -> bool:
     return any(isinstance(inner, Operation) and inner.op in digits.COUNTED for inner in walk(node))
 
 
+def _has_product(node: Node) -> bool:
+    products = (x for x in walk(node) if isinstance(x, Operation) and x.op == "mul")
+    return any(not any(isinstance(arg, Constant) for arg in x.args) for x in products)
+
+
 class Terms(Logic):
     def __init__(self, numeration: Numeration, run: Run) -> None:
         super().__init__(numeration, run)
@@ -276,7 +281,9 @@ class Terms(Logic):
 
     def _residue(self, node: Node, modulus: int) -> Automaton:
         match node:
-            case Operation("add" | "sub" | "mul" as op, (a, b)) if _counts(node):
+            case Operation("add" | "sub" | "mul" as op, (a, b)) if _counts(node) or _has_product(
+                node
+            ):
                 left, right = self._residue(a, modulus), self._residue(b, modulus)
                 return self.combined(left, right, lambda x, y: MEANINGS[op](x, y) % modulus)
             case Operation(op) if op in digits.COUNTED:

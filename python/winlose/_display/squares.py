@@ -35,6 +35,8 @@ def rows_of(value: object, grid: Grid | None = None) -> Rows | None:
         return None
     is_flat = all(map(_is_piece, value))
     are_letters = is_flat and str in map(type, value) and not _is_name(value)
+    if grid and grid[0] == 1 and 0 < len(value) < grid[1]:
+        grid = 1, len(value)
     if grid is None and are_letters:
         grid = (3, 3) if len(value) == 9 else (1, len(value))
     if grid and is_flat and len(value) == grid[0] * grid[1]:
@@ -90,7 +92,7 @@ def rows_of_cells(sets: Iterable[Collection[Cell]], extent: Extent) -> Rows | No
 def misfit(grid: Grid, shown: str) -> ValueError:
     return ValueError(
         f"board={grid} draws a flat string or tuple of {grid[0] * grid[1]} pieces, or a set of "
-        f"cells, on at most {_MOST_ROWS} × {_MOST_COLUMNS} squares, and {shown} has none"
+        f"cells, on at most {_MOST_ROWS} × {_MOST_COLUMNS} squares; {shown} is neither"
     )
 
 

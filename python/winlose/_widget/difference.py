@@ -1,7 +1,9 @@
 """What a move changes in the picture: how to say it, and where to click for it."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from os.path import commonprefix
 from typing import NamedTuple
 
 from winlose._display.labels import compact, ordinal
@@ -14,7 +16,15 @@ from .shapes import Heaps, Items, Reader, Shape, Squares
 Place = tuple[Hashable, ...]
 #: Of a larger heap, only the last few stones are drawn.
 MOST_STONES, LAST_STONES = 60, 20
-_PAST = {"take": "took", "add": "added", "move": "moved", "split": "split", "remove": "removed"}
+_JUST_A_HEAP = re.compile(r"[abcdmn]|\w\d|.*]")
+_PAST = {
+    "take": "took",
+    "add": "added",
+    "move": "moved",
+    "split": "split",
+    "remove": "removed",
+    "change": "changed",
+}
 
 
 class Way(NamedTuple):
@@ -91,8 +101,8 @@ def _listed(words: Sequence[str]) -> str:
 
 
 def heap_name(heaps: Heaps, place: int, reader: Reader) -> str:
-    """Such as "red" or "the first heap". A letter or two make a poor name in a sentence."""
-    if heaps.names and all(len(name) > 2 and name.isidentifier() for name in heaps.names):
+    """Such as "red" or "the first heap". The usual letters for heaps read poorly in a sentence."""
+    if heaps.names and not any(map(_JUST_A_HEAP.fullmatch, heaps.names)):
         return heaps.names[place]
     return f"the {ordinal(place)} {'row' if reader.splits else 'heap'}"
 
@@ -225,17 +235,31 @@ def squares_in_words(board: Squares, cells: Iterable[Cell]) -> str:
     return _listed(names)
 
 
-def _of_row(before: list[str], after: list[str]) -> Difference | None:
-    """A run of letters is taken out. Equal letters may leave it open which."""
-    taken, ways = len(before) - len(after), []
-    for first in range(len(after) + 1 if taken > 0 else 0):
-        if before[:first] + before[first + taken :] == after:
-            run = [(0, i) for i in range(first, first + taken)]
-            ways.append(Way(tuple(dict.fromkeys([run[0], run[-1]])), dict.fromkeys(run, "")))
-            if len(ways) == 1:
-                letters = "".join(before[first : first + taken])
-                words = f"remove {letters} at square {first + 1}"
-    return Difference([words], ways) if ways else None
+def _run(pieces: list[str]) -> str:
+    return ("" if all(len(x) == 1 for x in pieces) else ", ").join(pieces)
+
+
+def _of_row(before: list[str], after: list[str]) -> Difference:
+    """One run of it is replaced. If it is just taken out, equal pieces may leave open which."""
+    taken = len(before) - len(after)
+    firsts = [i for i in range(len(after) + 1) if before[:i] + before[i + taken :] == after]
+    new: list[str] = []
+    if taken < 0 or not firsts:
+        firsts = [first := len(commonprefix([before, after]))]
+        kept = len(commonprefix([before[first:][::-1], after[first:][::-1]]))
+        taken, new = len(before) - first - kept, after[first : len(after) - kept]
+    old, first = _run(before[firsts[0] : firsts[0] + taken]), firsts[0]
+    where = "at the end" if first == len(before) else f"at square {first + 1}"
+    what = (
+        f"change {old} to {_run(new)}"
+        if old and new
+        else f"add {_run(new)}"
+        if new
+        else f"remove {old}"
+    )
+    runs = ([(0, i) for i in range(first, first + max(taken, 1))] for first in firsts)
+    ways = [Way(tuple(dict.fromkeys([run[0], run[-1]])), dict.fromkeys(run, "")) for run in runs]
+    return Difference([f"{what} {where}"], ways)
 
 
 def _of_items(before: frozenset[Hashable], after: frozenset[Hashable]) -> Difference:

@@ -179,4 +179,4 @@ class Explorer:
         words += f"{good:,} {verb[good != 1]}." if good else f"none {verb[0]}."
         if total == 1:
             words = f"Its only move {verb[0] if good else 'does not win'}."
-        return words + f" Not shown in this table: {unseen:,}." * bool(unseen)
+        return words + f" This table does not show {unseen:,} of them." * bool(unseen)

@@ -3,8 +3,7 @@
 import contextlib
 import itertools
 import random
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from html import escape
 from typing import Any
 
@@ -20,6 +19,7 @@ from winlose._model.sum import parts_of
 from winlose._model.text import brief
 
 from . import difference
+from .choices import MOST_HEAPS, Differences, differences, drawn_ways, is_drawn, shape_at
 from .difference import LAST_STONES, MOST_STONES, Difference, Place, Way
 from .match import Match
 from .scene import Scene, html
@@ -29,7 +29,6 @@ from .shapes import BAR, Heaps, Items, Note, Reader, Shape, Squares
 _SECONDS, _PLIES, _MOVES = 0.5, 12, 600
 #: Moves beyond the page that can be clicked.
 _CLICKABLE = 5000
-_MOST_HEAPS = 16
 _PROMPTS = {
     Heaps: "Click a stone to take it and those after it.",
     Squares: "Click a square to play there.",
@@ -51,9 +50,8 @@ class Picture(Scene[Any]):
         with contextlib.suppress(Exception), Deadline(_SECONDS).enforced():
             for part in parts_of(match.position):
                 self._sample(part)
-        #: The moves that were last read, and the differences by the identity of their positions.
-        self._studied: object = None
-        self._differences: dict[int, Difference] = {}
+        #: For each position that has been shown.
+        self._studied: dict[Hashable, Differences] = {}
         self._places: dict[Place, int] = {}
 
     def _sample(self, position: Position) -> None:
@@ -68,34 +66,23 @@ class Picture(Scene[Any]):
                 return
             position = pick.choice(moves)
 
-    def _study(self, position: Position, moves: Sequence[Position]) -> dict[int, Difference]:
-        found: dict[int, Difference] = {}
-        with contextlib.suppress(ValueError):
-            before = self._reader.parts(position)
-            for move in moves:
-                if own := difference.between(before, self._reader.parts(move), self._reader):
-                    found[id(move)] = own
-            found = _by_one_corner(found, before, self._reader)
-        names = Counter(own.order for own in found.values())
-        for move in moves:
-            if (own := found.get(id(move))) and names[own.order] > 1:
-                found[id(move)] = _told_apart(own, move)
-        return found
-
-    def _current(self) -> dict[int, Difference]:
+    def _current(self) -> Differences:
         match = self.match
-        if self._studied is not match.moves:
+        if (here := self._rule.exactly(match.position)) not in self._studied:
             moves = [move.position for move in match.moves.read[:_CLICKABLE]]
             self._reader.learn(match.position, moves[:_MOVES])
-            self._studied, self._differences = match.moves, self._study(match.position, moves)
-        return self._differences
+            named = {self._rule.exactly(move): move for move in moves}
+            self._studied[here] = differences(self._reader, match.position, named)
+        return self._studied[here]
 
     def _difference(self, position: Position, move: Position) -> Difference | None:
         if self._has_own_picture and _has_large_numbers(position, move):
             return None
-        if position is self.match.position and (own := self._current().get(id(move))):
-            return own
-        return self._study(position, [move]).get(id(move))
+        is_current, name = position is self.match.position, self._rule.exactly(move)
+        found = self._current() if is_current else self._studied.get(self._rule.exactly(position))
+        return (found or {}).get(name) or differences(self._reader, position, {name: move}).get(
+            name
+        )
 
     def name(self, position: Position, move: Position) -> str:
         own = self._difference(position, move)
@@ -113,7 +100,9 @@ class Picture(Scene[Any]):
         return [
             move
             for move in self.match.moves.read[:_CLICKABLE]
-            if (own := found.get(id(move.position))) and own.ways and _is_drawn(own.ways[0], parts)
+            if (own := found.get(self._rule.exactly(move.position)))
+            and own.ways
+            and is_drawn(own.ways[0], parts)
         ]
 
     def board(self, offered: Sequence[Position]) -> str:
@@ -124,7 +113,7 @@ class Picture(Scene[Any]):
             picture = svg.data_url(sealed(self.match.solver, position))
             return svg.element("img", src=picture, alt=label(position))
         found, parts = self._current(), self._reader.parts(position)
-        ways = list(_ways([found.get(id(move)) for move in offered], parts))
+        ways = list(drawn_ways([found.get(self._rule.exactly(move)) for move in offered], parts))
         self._places, self._wanted = {}, {place for _, way in ways for place in way.lit}
         drawn = (
             "".join(self._draw((i, j), shape) for j, shape in enumerate(part))
@@ -137,9 +126,11 @@ class Picture(Scene[Any]):
         return html("div", "wl-picture", markup, role="img", aria_label=label(position))
 
     def _prompt(self, ways: list[Way], parts: list[list[Shape]]) -> str:
-        shape = _shape_at(ways[0].handles[0], parts)
+        shape = shape_at(ways[0].handles[0], parts)
         if any(way.goal for way in ways):
             return "Click a piece, and then its goal."
+        if isinstance(shape, Heaps) and all(_is_slot(way.handles[0], parts) for way in ways):
+            return "Click an empty place to add stones up to there."
         if isinstance(shape, Heaps) and self._reader.splits:
             is_taking = any(len(way.handles) == len(way.lit) > 0 for way in ways[:1])
             return "Click the first and the last to take." if is_taking else "Click where to split."
@@ -161,7 +152,7 @@ class Picture(Scene[Any]):
     def _draw(self, at: Place, shape: Shape) -> str:
         match shape:
             case Heaps(sizes):
-                rows = [self._heap(at, shape, i) for i in range(min(len(sizes), _MOST_HEAPS))]
+                rows = [self._heap(at, shape, i) for i in range(min(len(sizes), MOST_HEAPS))]
                 more = f"and {len(sizes) - len(rows):,} more" if sizes else "nothing left"
                 return "".join(rows) + html("div", "wl-faint", more) * (
                     not 0 < len(sizes) <= len(rows)
@@ -194,6 +185,8 @@ class Picture(Scene[Any]):
         return html("div", "wl-caption", escape(f"{caption}: {brief(size)}")) + row
 
     def _squares(self, at: Place, board: Squares) -> str:
+        if len(board.rows) == 1 and (*at, 0, len(board.rows[0])) in self._wanted:
+            board = Squares([[*board.rows[0], " "]])
         width, is_row = max(map(len, board.rows)), len(board.rows) == 1
         if not width:
             return html("div", "wl-faint", "nothing left")
@@ -206,7 +199,12 @@ class Picture(Scene[Any]):
                 text = "✕" if self._is_poisoned and i == j == 0 else piece
                 body += self._thing((*at, i, j), classes, "" if text in (*EMPTY, BAR) else text)
             body += html("span", "wl-head") * (width - len(row))
-        return html("div", "wl-squares", body, style=f"--wl-columns:{width}")
+        letters = max(2, *(len(piece) for row in board.rows for piece in row))
+        return html("div", "wl-squares", body, style=f"--wl-columns:{width};--wl-letters:{letters}")
+
+
+def _is_slot(place: Any, parts: list[list[Shape]]) -> bool:
+    return isinstance(shape := shape_at(place, parts), Heaps) and place[3] >= shape.sizes[place[2]]
 
 
 def _natural_order(item: object) -> tuple[bool, Any]:
@@ -217,58 +215,3 @@ def _has_large_numbers(*positions: Position) -> bool:
     """Behind a picture of the user's they are taken to be codes, such as bitboards."""
     values = (x for p in positions for x in (p if isinstance(p, tuple) else [p]))
     return any(type(value) is int and value > MOST_STONES for value in values)
-
-
-def _shape_at(place: Place, parts: list[list[Shape]]) -> Shape:
-    return parts[place[0]][place[1]]  # type: ignore[call-overload, no-any-return]
-
-
-def _is_drawn(way: Way, parts: list[list[Shape]]) -> bool:
-    first = way.handles[0]
-    is_hidden = isinstance(_shape_at(first, parts), Heaps) and first[2] >= _MOST_HEAPS  # type: ignore[operator]
-    return first in way.lit and not is_hidden
-
-
-def _told_apart(own: Difference, move: Position) -> Difference:
-    """From another move with the same words."""
-    pieces = {own.ways[0].lit.get(place) for place in own.ways[0].handles} if own.ways else set()
-    if len(pieces) == 1 and (piece := pieces.pop()) and len(own.clauses) == 1:
-        return own._replace(clauses=[f"{piece} on {own.order}"])
-    return own._replace(clauses=[*own.clauses[:-1], f"{own.clauses[-1]} (to {label(move)})"])
-
-
-def _by_one_corner(
-    found: dict[int, Difference], parts: list[list[Shape]], reader: Reader
-) -> dict[int, Difference]:
-    """Where one corner of what a move changes tells it from all others, a click there is enough."""
-    firsts = [own.ways[0] for own in found.values() if own.ways]
-    if len(firsts) < len(found) or reader.splits or any(way.goal for way in firsts):
-        return found
-    shape = _shape_at(firsts[0].handles[0], parts) if firsts else None
-    if not isinstance(shape, Squares) or any(len(own.ways) > 1 for own in found.values()):
-        return found
-    for up, across in itertools.product((1, -1), repeat=2):
-        corners = [min(way.handles, key=lambda p: (up * p[2], across * p[3])) for way in firsts]  # type: ignore[operator]
-        if len(set(corners)) == len(corners):
-            break
-    else:
-        return found
-    is_bite = reader.bar or any(len(way.handles) > 3 for way in firsts)
-    return {
-        key: Difference(
-            [difference.squares_in_words(shape, [corner[2:]])] if is_bite else own.clauses,  # type: ignore[list-item]
-            [own.ways[0]._replace(handles=(corner,))],
-        )
-        for (key, own), corner in zip(found.items(), corners, strict=True)
-    }
-
-
-def _ways(
-    differences: Sequence[Difference | None], parts: list[list[Shape]]
-) -> Iterator[tuple[int, Way]]:
-    """Each after its move's place. A further way must not be another move's own."""
-    every = [(i, own.ways) for i, own in enumerate(differences) if own and own.ways]
-    claimed = {frozenset(ways[0].handles) for _, ways in every}
-    for i, (first, *others) in every:
-        free = [way for way in others if frozenset(way.handles) not in claimed]
-        yield from ((i, way) for way in (first, *free) if _is_drawn(way, parts))

@@ -5,7 +5,7 @@ How a game's positions are read, as a bar or as sorted heaps say, is learnt from
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from winlose._display.labels import compact, label, shorten
 from winlose._display.squares import Cell, Rows
 from winlose._model.position import Position
 from winlose._model.sum import is_sum, parts_of
+from winlose._model.text import brief
 from winlose._rule.rule import Rule
 
 _MOST_ITEMS = 60
@@ -55,6 +56,15 @@ def _as_heaps(value: object) -> tuple[int, ...] | None:
     return None
 
 
+def _is_numbers(value: object) -> TypeGuard[tuple[int, ...]]:
+    return type(value) is tuple and len(value) <= _MOST_ITEMS and all(type(x) is int for x in value)
+
+
+def _lacks_a_run(row: tuple[int, ...], rest: object) -> bool:
+    taken = len(row) - len(rest) if type(rest) is tuple else 0
+    return taken > 0 and any(row[:i] + row[i + taken :] == rest for i in range(len(row)))
+
+
 def _is_sorted(sizes: Sequence[int], way: int) -> bool:
     return list(sizes)[::way] == sorted(sizes)
 
@@ -73,6 +83,8 @@ class Reader:
         self.orders = {1, -1}
         #: Strings change their length, so nine letters are no grid.
         self._are_rows = False
+        #: Whether moves take whole numbers out of a row, which are then no heaps.
+        self._are_numbers: bool | None = None
         self._cells: set[Cell] = set()
         #: All that each set was seen to hold, by its name.
         self.items: defaultdict[str, set[Any]] = defaultdict(set)
@@ -82,10 +94,13 @@ class Reader:
             for part in parts_of(each):
                 for name, value in self._named(part):
                     self._learn_value(name, value)
-        firsts = {
-            len(v) for p in (position, *moves) for _, v in self._named(p)[:1] if type(v) is str
-        }
-        self._are_rows |= len(firsts) > 1
+        first, *others = (next((x for _, x in self._named(p)), None) for p in (position, *moves))
+        if type(first) is str:
+            self._are_rows |= any(
+                len(other) != len(first) for other in others if type(other) is str
+            )
+        elif _is_numbers(first) and others and self._are_numbers is not False:
+            self._are_numbers = all(_lacks_a_run(first, other) for other in others)
         own = self._sizes(position)
         for move in moves if own else ():
             if (sizes := self._sizes(move)) is not None:
@@ -120,7 +135,7 @@ class Reader:
             self.bar = own
 
     def learn_settings(self, rule: Rule, position: Position, moves: Sequence[Position]) -> None:
-        """A setting is overwritten by each move, or flips between 0 and 1."""
+        """A setting is overwritten by each move, or flips between two values."""
         signature = self._signature
         if signature.bare or signature.rest or not moves or any(map(is_sum, (position, *moves))):
             return
@@ -131,7 +146,8 @@ class Reader:
             is_seen = all(any(compact(to[i]) != compact(own[i]) for i in others) for to in after)
             if type(value) is not int or not is_seen:
                 continue
-            flips = value in (0, 1) and all(to[place] == 1 - value for to in after)
+            seen = {value, *(to[place] for to in after if type(to[place]) is int)}
+            flips = seen in ({0, 1}, {1, 2}, {1, -1}) and all(to[place] != value for to in after)
             nudged = signature.position((*own[:place], value + 1, *own[place + 1 :]))
             if flips or place >= signature.required or _lead_alike(rule, nudged, moves):
                 self.settings.add(place)
@@ -187,10 +203,12 @@ class Reader:
         if self.bar and sizes is not None:
             padded = sizes + (0,) * (len(self.bar) - len(sizes))
             return Squares([list((BAR * size).ljust(self.bar[0], ".")) for size in padded])
+        if is_first and self._are_numbers and _is_numbers(value):
+            return Squares([[brief(number).replace("-", "−") for number in value]])
         if rows := squares.library_rows(value):
             return Squares(rows, counts_upwards=True)
         is_row = is_first and type(value) is str and value.isprintable() and len(value) <= 100
-        is_row, is_set = is_row and not self._grid, isinstance(value, frozenset | set)
+        is_row, is_set = is_row and not (self._grid and value), isinstance(value, frozenset | set)
         rows = None if is_set or (is_row and self._are_rows) else squares.rows_of(value, self._grid)
         if rows or is_row:
             return Squares(rows or [list(value)])

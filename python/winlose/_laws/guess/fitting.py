@@ -106,10 +106,11 @@ def _of_lists(
         raise LimitError("guess takes numbers below 2**58; give smaller ones") from None
     if (known := len(inside.values)) < _FEWEST_CELLS:
         return None
-    longer = list(rows.longer(deadline.part(timeout / 4)))
+    longer = rows.longer(deadline.part(timeout / 4))
     points = tables.joined(inside, *longer)
-    # Lists of one length hide a law's dependence on it, so the next length is fitted too.
-    fitted = known + len(longer[0].values) if len(longer) > 1 else int(known * _FITTED_SHARE)
+    # Lists of one length hide a law's dependence on it, so the nearest others are fitted too.
+    more = sum(len(each.values) for each in longer[: min(len(longer) - 1, 2)])
+    fitted = known + more if len(longer) > 1 else int(known * _FITTED_SHARE)
     answers = _answers(question, points)
     stages = lists.rounds([length for _, length in rows.features])
     seconds = max(deadline.left - 0.15 * timeout, 0.1 * timeout)

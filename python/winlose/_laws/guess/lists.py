@@ -156,15 +156,20 @@ class Lists:
     def given(self) -> Points:
         return self._points(self._rows)
 
-    def longer(self, deadline: Deadline) -> Iterator[Points]:
-        """Random ones with one, two and three items more, for as long as there is time."""
-        pick = random.Random(0)
-        with contextlib.suppress(Exception), deadline.enforced():
-            for more in (1, 2, 3):
-                columns = [self._lengthened(place, more, pick) for place in range(len(self.names))]
+    def longer(self, deadline: Deadline) -> list[Points]:
+        """Random ones with larger items, and then with one, two and three items more."""
+        pick, places = random.Random(0), range(len(self.names))
+        found, given = [], set(map(repr, self._rows))
+        for more in range(4):
+            with (
+                contextlib.suppress(Exception),
+                deadline.part(deadline.left / (1 if more else 2)).enforced(),
+            ):
+                columns = [self._lengthened(place, more, pick) for place in places]
                 rows = list({repr(row): row for row in zip(*columns, strict=True)}.values())
-                if max(map(_size, rows))[0] > _size(self._rows[-1])[0]:
-                    yield self._points(rows)
+                if new := [row for row in rows if repr(row) not in given]:
+                    found.append(self._points(new))
+        return found
 
     def _lengthened(self, place: int, more: int, pick: random.Random) -> list[Any]:
         values: list[Any] = [row[place] for row in self._rows]
@@ -172,6 +177,8 @@ class Lists:
         if place in self.fixed or kind not in (tuple, list, str):
             return [largest[i % len(largest)] for i in range(_LONGER)]
         items = [item for whole in largest for item in whole]
+        if not more and set(map(type, items)) == {int} and len(set(items)) > 2:
+            items = list(range(min(items), min(2 * max(items) + 2, min(items) + 1000)))
         is_sorted = all(list(whole) == sorted(whole) for whole in values)
         length = max(map(len, values)) + more
         # Those of one or two kinds of item are rare, and often the ones that tell laws apart.
