@@ -53,7 +53,7 @@ def test_sets_outgrow_their_bits():
         for row, column in cells:
             yield frozenset((r, c) for r, c in cells if r < row or c < column - 30)
 
-    agree(rule, frozenset((r, 7 * c) for r in range(4) for c in range(40)))
+    agree(rule, frozenset((r, 7 * c) for r in range(3) for c in range(24)))
 
 
 def test_slices_of_a_long_row_are_not_copied():

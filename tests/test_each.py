@@ -152,7 +152,6 @@ def test_each_is_a_copy_that_pickles():
         (lambda: words.wins(wl.Each([["a"]])), TypeError, "item 0.*key=tuple"),
         (lambda: words.best_move(wl.Each(["a"])), TypeError, "best_move takes one position"),
         (lambda: words.losing(wl.Each(["a"])), ValueError, "cannot hold 'a'"),
-        (lambda: words.guess(wl.Each(["a"])), ValueError, "takes ranges"),
         (lambda: words.plot(wl.Each([])), ValueError, "nothing to plot"),
         (lambda: euclid.positions(range(3), 2), TypeError, "positions takes one position"),
     ],

@@ -51,4 +51,5 @@ with contextlib.suppress(KeyboardInterrupt):
     peas.grundy(30, 30)
 """)
     [cell] = execute(nbformat.v4.new_notebook(cells=[cell])).cells
-    assert "moves/s" in str(cell.outputs)
+    # The bar was there, and has left nothing for a saved notebook to show.
+    assert [output.data for output in cell.outputs] == [{}]

@@ -17,13 +17,16 @@ NEVER_PRINTED = {
     "_magics/words.py": "⁻∗⋅、−‐‑，（）⁰⁴⁵⁶⁷⁸⁹",
     "games/_heap_games.py": "⋅∙・",
     "_display/labels.py": "−",
+    "_display/squares.py": "●○",
+    "_widget/picture.py": "✕",
+    "_widget/shapes.py": "■−",
     "_display/strip.py": "→",
     "_display/svg.py": "\ud800\udfff\ufffd\ufffe\uffff",
     "_display/ticks.py": "−",
     "_model/verdict.py": "✓∎✗",
 }
 #: Their symbols go into a verdict, a guess, a theorem or `say`, which print through `plainly`.
-SPELLED_OUT = ("_laws/", "games/", "_model/text.py", "_magics/preview.py")
+SPELLED_OUT = ("_laws/", "games/", "_model/text.py", "_model/limit.py", "_magics/preview.py")
 
 
 def unprintable(text):
@@ -78,7 +81,7 @@ def test_results_print_and_notebooks_keep_their_symbols():
     assert str(law).startswith("With n >= 2, the mover loses exactly when n mod 5 in {0, 2}.")
     assert r"\in" in law._repr_latex_()
     for result, plain, symbol in [
-        (take.prove(law), "n >= 0", "n ≥ 0"),
+        (take.prove(law), "n >= 2", "n ≥ 2"),
         (take.verify(lambda n: n - 1, 4), "4 -> 3", "4 → 3"),
         (euclid.using().explain(), "m >= n", "m ≥ n"),
         (wythoff.using().explain(), "floor(r·phi)", "⌊r·φ⌋"),

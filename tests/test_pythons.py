@@ -47,8 +47,8 @@ def at_the_prompt(steps, folder, **environment):
 
 
 @pytest.mark.parametrize("basic", ["", "1"], ids=["default", "basic"])
-def test_the_readmes_first_example_at_the_prompt(basic, tmp_path):
-    example = README[: README.index(">>> from winlose.games")]
+def test_the_readmes_own_game_at_the_prompt(basic, tmp_path):
+    example = README[README.index(">>> import winlose") : README.index("With Python 3.11+")]
     entries = re.findall(r"(?m)^>>> (.*(?:\n\.\.\. .*)*)", example)
     first, rule, *rest = (entry.replace("\n... ", "\n") for entry in entries)
     if not basic and sys.version_info >= (3, 13):

@@ -16,6 +16,7 @@ use crate::stop::Result;
 const MAX_EXCEPTIONS: usize = 20;
 /// A person would rather list a few cells than give a formula for them that is longer than this.
 const A_LIST: u32 = 20;
+const A_FEW: usize = 5;
 /// Times that the sample learns from mistakes before terms grow.
 const REFINEMENTS: usize = 4;
 /// Bits by which a law must be shorter than the table that it stands for.
@@ -185,7 +186,8 @@ impl Search<'_> {
             let listing =
                 |&cell: &usize| 4 + number_cost(cell as i64) + number_cost(table.values[cell]);
             let cost = expr.cost + exceptions.iter().map(listing).sum::<u32>();
-            let cost = if expr.op == Op::Constant { cost.min(A_LIST) } else { cost };
+            let is_a_list = expr.op == Op::Constant && exceptions.len() <= A_FEW;
+            let cost = if is_a_list { cost.min(A_LIST) } else { cost };
             if is_confirmed && cost < to_beat && self.is_convincing(cost, &exceptions) {
                 self.best = Some(Law { expr, exceptions, cost });
             } else {

@@ -48,6 +48,7 @@ def shorten(error: BaseException) -> None:
             # Their function may have asked another game, and met a fault of ours there.
             kept += reversed(list(itertools.takewhile(_is_ours, reversed(entries))))
     head = None
+    # An interrupt may come between two lines.
     for entry in reversed(kept):
-        head = TracebackType(head, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+        head = TracebackType(head, entry.tb_frame, entry.tb_lasti, entry.tb_lineno or 0)
     error.__traceback__ = head

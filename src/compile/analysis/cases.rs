@@ -90,9 +90,14 @@ impl Analysis {
             }
         }
         let (mut in_play, is_residue) = (possible, |a: &Atom| matches!(a, Atom::Apply(Op::Mod, _)));
-        for stop in trace.ends.iter().filter(|stop| matches!(stop.how, Ending::Stated(_))) {
-            if is_of_position(all, stop) && all.mentions(stop.path, &is_residue) {
-                in_play = all.without(in_play, stop.path);
+        let is_stated =
+            |stop: &&Stop| matches!(stop.how, Ending::Stated(_)) && is_of_position(all, stop);
+        let stated = Vec::from_iter(trace.ends.iter().filter(is_stated).map(|stop| stop.path));
+        // A residue may choose the result and yet not say where play ends.
+        let goes_on = stated.iter().fold(possible, |left, &path| all.without(left, path));
+        for path in stated {
+            if all.mentions(goes_on, &is_residue) && all.mentions(path, &is_residue) {
+                in_play = all.without(in_play, path);
             }
         }
         Some(Region { trace, limits, possible, in_play })

@@ -220,7 +220,7 @@ class _Fitting:
             second = self._formula(seeds.slow(count, is_known=True), min(clock.left / 2, 0.5))
             if second and proof.proves(second):
                 return second
-        return self._guess_of(automaton, [], len(self._inside.values))
+        return self._guess_of(automaton, [], len(self._inside.values)) or first
 
     def _domain_with(self, kept: Sequence[int]) -> Domain:
         values, start = self._cells.values, self._solver.rule.options.start
