@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
+    "DEPENDS_ON_ORDER",
     "LOST_NOW",
     "MAX_DEPTH",
     "MAX_MOVES",
@@ -14,14 +15,17 @@ __all__ = [
     "Automaton",
     "Builtin",
     "BuiltinMoves",
+    "Data",
     "Families",
     "Heaps",
     "Native",
+    "Packed",
     "Reason",
     "Recall",
     "Solved",
     "Stop",
     "Stopped",
+    "builtins",
     "bytes_held_by_all",
     "cores",
     "find_law",
