@@ -81,6 +81,7 @@ def evaluate(expression: str, notebook: Namespace, typed: str = "", /, **names: 
             n for n in [*notebook, *names, *_BUILT_IN] if n[0] != "_" and n not in _IPYTHONS_OWN
         ]
         near = _nearest(error.name or "", known)
-        raise UsageError(f"{error}{f'; did you mean {near}?' if near else ''}") from None
+        mend = f"did you mean {near}?" if near else "if it is a string, put it in quotes"
+        raise UsageError(f"{error}; {mend}") from None
     except (ArithmeticError, AttributeError, LookupError) as error:
         raise UsageError(f"{typed} raises {type(error).__name__}: {error}") from None
