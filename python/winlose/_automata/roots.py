@@ -1,57 +1,52 @@
 """Beatty laws as people write them, with `isqrt` or with squares, in terms of a slope."""
 
 import math
-from collections import Counter
 
 from winlose._model.formula import Constant, Node, Operation, rewritten, weighted
-
-#: Coefficients by monomial, which is the sorted places of its factors in a list.
-Form = dict[tuple[int, ...], int]
+from winlose._model.polynomial import Polynomial, combination, derivative, product
 
 
 class _NotQuadratic(Exception):
     pass
 
 
-def _sum(*scaled: tuple[int, Form]) -> Form:
-    total: Counter[tuple[int, ...]] = Counter()
-    for factor, form in scaled:
-        total.update({monomial: factor * c for monomial, c in form.items()})
-    return {monomial: c for monomial, c in total.items() if c}
-
-
-def _product(p: Form, q: Form) -> Form:
+def _at_most_quadratic(p: Polynomial, q: Polynomial) -> Polynomial:
+    """Their product."""
     if max(map(len, p), default=0) + max(map(len, q), default=0) > 2:
         raise _NotQuadratic
-    return _sum(*((c, {tuple(sorted(m + n)): d for n, d in q.items()}) for m, c in p.items()))
+    return product(p, q)
 
 
-def _expanded(node: Node, factors: list[Node]) -> Form:
+def _expanded(node: Node, factors: list[Node]) -> Polynomial:
     match node:
         case Constant(value):
-            return _sum((value, {(): 1}))
+            return combination((value, {(): 1}))
         case Operation("add" | "sub" | "mul" as op, (left, right)):
             p, q = _expanded(left, factors), _expanded(right, factors)
-            return _product(p, q) if op == "mul" else _sum((1, p), (1 if op == "add" else -1, q))
+            return (
+                _at_most_quadratic(p, q)
+                if op == "mul"
+                else combination((1, p), (1 if op == "add" else -1, q))
+            )
     if node not in factors:
         factors.append(node)
     return {(factors.index(node),): 1}
 
 
-def _completed(p: Form) -> tuple[int, Form, Form]:
+def _completed(p: Polynomial) -> tuple[int, Polynomial, Polynomial]:
     """A, L and R such that 4 A p = L² − R, where R lacks one of the factors."""
     x = next((m[0] for m in p if len(m) == 2 and m[0] == m[1]), None)
     if x is None:
         raise _NotQuadratic
-    slope = {m[: m.index(x)] + m[m.index(x) + 1 :]: c * m.count(x) for m, c in p.items() if x in m}
-    return p[x, x], slope, _sum((1, _product(slope, slope)), (-4 * p[x, x], p))
+    slope = derivative(p, x)
+    return p[x, x], slope, combination((1, product(slope, slope)), (-4 * p[x, x], p))
 
 
-def _linear(form: Form, factors: list[Node]) -> Node:
+def _linear(form: Polynomial, factors: list[Node]) -> Node:
     return weighted(((c, factors[m[0]]) for m, c in form.items() if m), form.get((), 0))
 
 
-def _as_square(p: Form, factors: list[Node]) -> tuple[int, Node]:
+def _as_square(p: Polynomial, factors: list[Node]) -> tuple[int, Node]:
     """The d and L such that p = d L²."""
     leading, slope, rest = _completed(p)
     if rest or leading < 0:
@@ -74,7 +69,7 @@ def _beside_constant(size: Node, square: int, sign: int) -> Node:
     return Operation("atmost", (Constant(math.isqrt(square - 1) + 1 if square > 0 else 0), size))
 
 
-def _not_negative(p: Form, factors: list[Node]) -> Node:
+def _not_negative(p: Polynomial, factors: list[Node]) -> Node:
     leading, slope, rest = _completed(p)
     size = Operation("abs", (_linear(slope, factors),))
     if set(rest) <= {()}:

@@ -3,35 +3,19 @@ square has no integer zero but the origin. Its proof is that of the irrationalit
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import z3
 
+from winlose._model.polynomial import Polynomial, combination, derivative, product
+
 from .terms import Term, constant, is_ground, subterms
 
-#: Coefficients by monomial, which is the sorted ids of its factors.
-Polynomial = dict[tuple[int, ...], int]
 #: The truth of each test, by its id, and the polynomial that a term is then.
 Case = tuple[frozenset[tuple[int, bool]], Polynomial]
 _MAX_CASES = 64
 _MAX_LEMMAS = 16
 _COMPARISONS = (z3.Z3_OP_LT, z3.Z3_OP_LE, z3.Z3_OP_GT, z3.Z3_OP_GE, z3.Z3_OP_EQ)
-
-
-def _sum(*scaled: tuple[int, Polynomial]) -> Polynomial:
-    total: Counter[tuple[int, ...]] = Counter()
-    for factor, polynomial in scaled:
-        total.update({monomial: factor * c for monomial, c in polynomial.items()})
-    return {monomial: c for monomial, c in total.items() if c}
-
-
-def _product(p: Polynomial, q: Polynomial) -> Polynomial:
-    return _sum(*((c, {tuple(sorted(m + n)): d for n, d in q.items()}) for m, c in p.items()))
-
-
-def _derivative(p: Polynomial, x: int) -> Polynomial:
-    return {m[: m.index(x)] + m[m.index(x) + 1 :]: c * m.count(x) for m, c in p.items() if x in m}
 
 
 def _consistent(cases: Iterable[Case]) -> list[Case]:
@@ -58,7 +42,7 @@ class _Reader:
 
     def _read(self, term: Term) -> list[Case]:
         if (value := constant(term)) is not None:
-            return [(frozenset(), _sum((value, {(): 1})))]
+            return [(frozenset(), combination((value, {(): 1})))]
         if z3.is_app_of(term, z3.Z3_OP_ITE):
             test, yes, no = term.children()
             return _consistent(
@@ -67,14 +51,14 @@ class _Reader:
                 for way, p in self.cases(branch)
             )
         if z3.is_app_of(term, z3.Z3_OP_UMINUS):
-            return [(way, _sum((-1, p))) for way, p in self.cases(term.arg(0))]
+            return [(way, combination((-1, p))) for way, p in self.cases(term.arg(0))]
         if not (z3.is_add(term) or z3.is_sub(term) or z3.is_mul(term)):
             return [(frozenset(), {(term.get_id(),): 1})]
         cases, *others = map(self.cases, term.children())
         sign = -1 if z3.is_sub(term) else 1
         for other in others:
             cases = _consistent(
-                (one | two, _product(p, q) if z3.is_mul(term) else _sum((1, p), (sign, q)))
+                (one | two, product(p, q) if z3.is_mul(term) else combination((1, p), (sign, q)))
                 for (one, p), (two, q) in itertools.product(cases, other)
             )
         return cases
@@ -91,9 +75,9 @@ def _irrational_forms(p: Polynomial) -> Iterator[tuple[Polynomial, Polynomial]]:
         # A definite form the solver manages by itself.
         if discriminant < 0 or math.isqrt(discriminant) ** 2 == discriminant:
             continue
-        u, v = _derivative(p, x), _derivative(p, y)
-        form = (c, _product(u, u)), (-b, _product(u, v)), (a, _product(v, v))
-        if not _sum((discriminant, p), *form):
+        u, v = derivative(p, x), derivative(p, y)
+        form = (c, product(u, u)), (-b, product(u, v)), (a, product(v, v))
+        if not combination((discriminant, p), *form):
             yield u, v
 
 
@@ -107,6 +91,6 @@ def lemmas(formulas: Iterable[Term]) -> list[Term]:
         for _, p in reader.cases(term.arg(0) - term.arg(1)):
             for u, v in itertools.islice(_irrational_forms(p), 1):
                 origin = z3.And(reader.term(u) == 0, reader.term(v) == 0)
-                key = frozenset(_sum((1 if p[min(p)] > 0 else -1, p)).items())
+                key = frozenset(combination((1 if p[min(p)] > 0 else -1, p)).items())
                 found[key] = z3.Implies(reader.term(p) == 0, origin)
     return list(found.values())[:_MAX_LEMMAS]
