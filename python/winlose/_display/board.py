@@ -14,7 +14,7 @@ from winlose._rule.signature import Signature, call
 
 from . import heaps, squares, svg
 from .builtin import BuiltinBoard
-from .labels import compact, grid_of, label, ordinal, parts_left, shorten
+from .labels import compact, label, ordinal, parts_left, shorten
 from .svg import Drawing, Svg
 
 __all__ = ["Svg", "board", "sealed", "size_of"]
@@ -75,7 +75,7 @@ def _coordinates(solver: Solver, position: Any) -> Drawing:
     names = signature.first_names(len(values))
     if (draw := getattr(position, "_repr_svg_", None)) and isinstance(picture := draw(), str):
         return _embedded(picture)
-    is_spread, grid = signature.rest and not signature.names, grid_of(solver)
+    is_spread, grid = signature.rest and not signature.names, solver.rule.options.grid
     if grid and is_spread and squares.rows_of(values, grid):
         values, names, is_spread = (values,), (signature.rest or "",), False
     if grid and not any(squares.rows_of(value, grid) for value in values):
@@ -94,9 +94,8 @@ def _coordinates(solver: Solver, position: Any) -> Drawing:
 
 
 def _heap(caption: str, size: int) -> tuple[str, Drawing]:
-    return caption + brief(size), heaps.counters(size) if 0 <= size <= heaps.MOST else Drawing(
-        0, 0, ""
-    )
+    drawing = heaps.counters(size) if 0 <= size <= heaps.MOST else Drawing(0, 0, "")
+    return caption + brief(size), drawing
 
 
 def _row(name: str, value: object, grid: squares.Grid | None) -> tuple[str, Drawing]:

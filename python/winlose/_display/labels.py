@@ -9,7 +9,7 @@ from winlose._model.move import Move
 from winlose._model.sum import Sum
 from winlose._model.text import brief
 
-from .squares import Grid, library_rows, rows_of
+from .squares import library_rows, rows_of
 
 _LONGEST = 60
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
@@ -61,15 +61,11 @@ def ordinal(place: int) -> str:
     return f"{place + 1}{({1: 'st', 2: 'nd', 3: 'rd'}).get(last, 'th')}"
 
 
-def grid_of(solver: Solver) -> Grid | None:
-    return board if isinstance(board := solver.rule.options.board, tuple) else None
-
-
 def board_label(solver: Solver, position: object) -> str | None:
     """A position that holds boards, for a font of fixed width, with a line for each row."""
     if isinstance(position, Sum):
         return None
-    coordinates, grid = solver.rule.signature.coordinates(position), grid_of(solver)
+    coordinates, grid = solver.rule.signature.coordinates(position), solver.rule.options.grid
     boards = [
         None
         if isinstance(value, frozenset) and not grid

@@ -52,6 +52,11 @@ class Options:
                 "lower total, negate each score in the rule"
             )
 
+    @property
+    def grid(self) -> tuple[int, int] | None:
+        """The rows and columns, if that is what `board` gives."""
+        return self.board if isinstance(self.board, tuple) else None
+
     def updated(self, changes: Mapping[str, object]) -> Self:
         return dataclasses.replace(self, **{n: _checked(n, value) for n, value in changes.items()})
 

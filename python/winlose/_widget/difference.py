@@ -10,12 +10,12 @@ from winlose._display.labels import compact, ordinal
 from winlose._display.squares import EMPTY, Cell
 from winlose._model.text import brief
 
-from .shapes import Heaps, Items, Reader, Shape, Squares
+from .shapes import Heaps, Items, Reader, Shape, Squares, runs_taken
 
 #: A part of the position, one of its shapes, and a stone, square or item of that.
 Place = tuple[Hashable, ...]
 #: Of a larger heap, only the last few stones are drawn.
-MOST_STONES, LAST_STONES = 60, 20
+MOST_STONES, _LAST_STONES = 60, 20
 _JUST_A_HEAP = re.compile(r"[abcdmn]|\w\d|.*]")
 _PAST = {
     "take": "took",
@@ -107,10 +107,15 @@ def heap_name(heaps: Heaps, place: int, reader: Reader) -> str:
     return f"the {ordinal(place)} {'row' if reader.splits else 'heap'}"
 
 
+def drawn_stones(size: int) -> range:
+    """Those of a heap, and the empty places after them, that may be drawn."""
+    return range(size - _LAST_STONES if size > MOST_STONES else 0, size + _LAST_STONES)
+
+
 def _stones(heap: int, size: int, first: int, end: int) -> dict[Place, str]:
     """Those of a run that may be drawn."""
-    least = size - LAST_STONES if size > MOST_STONES else 0
-    return {(heap, i): "" for i in range(max(first, least), min(end, size + LAST_STONES))}
+    drawn = drawn_stones(size)
+    return {(heap, i): "" for i in range(max(first, drawn.start), min(end, drawn.stop))}
 
 
 def _of_heaps(heaps: Heaps, after: tuple[int, ...], reader: Reader) -> Difference | None:
@@ -242,9 +247,9 @@ def _run(pieces: list[str]) -> str:
 def _of_row(before: list[str], after: list[str]) -> Difference:
     """One run of it is replaced. If it is just taken out, equal pieces may leave open which."""
     taken = len(before) - len(after)
-    firsts = [i for i in range(len(after) + 1) if before[:i] + before[i + taken :] == after]
+    firsts = runs_taken(before, after)
     new: list[str] = []
-    if taken < 0 or not firsts:
+    if not firsts:
         firsts = [first := len(commonprefix([before, after]))]
         kept = len(commonprefix([before[first:][::-1], after[first:][::-1]]))
         taken, new = len(before) - first - kept, after[first : len(after) - kept]

@@ -20,7 +20,7 @@ from winlose._model.text import brief
 
 from . import difference
 from .choices import MOST_HEAPS, Differences, differences, drawn_ways, is_drawn, shape_at
-from .difference import LAST_STONES, MOST_STONES, Difference, Place, Way
+from .difference import MOST_STONES, Difference, Place, Way
 from .match import Match
 from .scene import Scene, html
 from .shapes import BAR, Heaps, Items, Note, Reader, Shape, Squares
@@ -53,6 +53,8 @@ class Picture(Scene[Any]):
         #: For each position that has been shown.
         self._studied: dict[Hashable, Differences] = {}
         self._places: dict[Place, int] = {}
+        #: The places that some move on offer changes. An empty one is drawn only then.
+        self._wanted: set[Place] = set()
 
     def _sample(self, position: Position) -> None:
         pick = random.Random(0)
@@ -176,9 +178,9 @@ class Picture(Scene[Any]):
         caption = name.removeprefix("the ").capitalize() if " " in name else name
         if len(heaps.sizes) == 1 and " " in name:
             caption = caption.split()[-1].capitalize()
-        first = size - LAST_STONES if size > MOST_STONES else 0
-        body = html("span", "wl-faint", f"{brief(first)} +") * (first > 0)
-        for i in range(first, size + LAST_STONES):
+        drawn = difference.drawn_stones(size)
+        body = html("span", "wl-faint", f"{brief(drawn.start)} +") * (drawn.start > 0)
+        for i in drawn:
             if i < size or (*at, place, i) in self._wanted:
                 body += self._thing((*at, place, i), "wl-stone" + " wl-slot" * (i >= size))
         row = html("div", "wl-row" + " wl-unbroken" * self._reader.splits, body)

@@ -3,6 +3,7 @@
 How a game's positions are read, as a bar or as sorted heaps say, is learnt from its moves.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeGuard
@@ -60,9 +61,11 @@ def _is_numbers(value: object) -> TypeGuard[tuple[int, ...]]:
     return type(value) is tuple and len(value) <= _MOST_ITEMS and all(type(x) is int for x in value)
 
 
-def _lacks_a_run(row: tuple[int, ...], rest: object) -> bool:
-    taken = len(row) - len(rest) if type(rest) is tuple else 0
-    return taken > 0 and any(row[:i] + row[i + taken :] == rest for i in range(len(row)))
+def runs_taken(row: Sequence[object], rest: Sequence[object]) -> list[int]:
+    """Where each run starts whose removal from the row leaves the rest."""
+    taken = len(row) - len(rest)
+    starts = range(len(rest) + 1 if taken > 0 else 0)
+    return [i for i in starts if (*row[:i], *row[i + taken :]) == tuple(rest)]
 
 
 def _is_sorted(sizes: Sequence[int], way: int) -> bool:
@@ -72,7 +75,7 @@ def _is_sorted(sizes: Sequence[int], way: int) -> bool:
 class Reader:
     def __init__(self, rule: Rule) -> None:
         self._signature = rule.signature
-        self._grid = rule.options.board if isinstance(rule.options.board, tuple) else None
+        self._grid = rule.options.grid
         #: Numbers that are no heaps, such as a limit or whose turn it is, by their places.
         self.settings: set[int] = set()
         #: A move may leave two heaps in the place of one.
@@ -100,7 +103,9 @@ class Reader:
                 len(other) != len(first) for other in others if type(other) is str
             )
         elif _is_numbers(first) and others and self._are_numbers is not False:
-            self._are_numbers = all(_lacks_a_run(first, other) for other in others)
+            self._are_numbers = all(
+                type(other) is tuple and runs_taken(first, other) for other in others
+            )
         own = self._sizes(position)
         for move in moves if own else ():
             if (sizes := self._sizes(move)) is not None:
@@ -222,9 +227,7 @@ class Reader:
 def _lead_alike(rule: Rule, nudged: Position, moves: Sequence[Position]) -> bool:
     """Whether its first moves are the same. The rule may have no meaning there."""
     try:
-        theirs = (
-            compact(to) for _, to in zip(range(2 * len(moves)), rule.moves(nudged), strict=False)
-        )
+        theirs = map(compact, itertools.islice(rule.moves(nudged), 2 * len(moves)))
         return set(map(compact, moves)) <= set(theirs)
     except Exception:
         return False
